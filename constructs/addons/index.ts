@@ -1,0 +1,3 @@
+export * from "./cert-manager";
+export * from "./rook-ceph";
+export * from "./samba";

@@ -1,0 +1,3 @@
+export interface DriftRule {
+  readonly reason: string;
+}

@@ -1,0 +1,3 @@
+export interface ImageBuild {
+  readonly reference: string;
+}

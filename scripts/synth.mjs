@@ -1,0 +1,6 @@
+// cdktf's `app`: one process that compiles what changed and then runs the stacks.
+import { createRequire } from "node:module";
+import { compile } from "./compile.mjs";
+
+compile();
+createRequire(import.meta.url)("../dist/stacks/main.js");
