@@ -1,0 +1,24 @@
+// No public image can be pulled, so the test images are made from programs that are on the machine.
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** A shell and the usual tools, `httpd`, `wget` and `nc` among them. */
+export function writeBusybox(root: string, busybox: string): void {
+  for (const folder of ["bin", "etc", "tmp"]) mkdirSync(join(root, folder), { recursive: true });
+  chmodSync(join(root, "tmp"), 0o1777);
+  cpSync(busybox, join(root, "bin/busybox"));
+  for (const tool of execFileSync(busybox, ["--list"], { encoding: "utf8" }).trim().split("\n")) {
+    if (tool !== "busybox") symlinkSync("busybox", join(root, "bin", tool));
+  }
+  writeFileSync(join(root, "etc/passwd"), "root:x:0:0::/:/bin/sh\napp:x:1000:1000::/tmp:/bin/sh\n");
+  writeFileSync(join(root, "etc/group"), "root:x:0:\napp:x:1000:\n");
+}
+
+/** The Node.js that runs the tests, with its shared libraries. */
+export function writeNodeJs(root: string): void {
+  const libraries = execFileSync("ldd", [process.execPath], { encoding: "utf8" }).match(/\/\S+/g) ?? [];
+  for (const file of [process.execPath, ...libraries]) cpSync(file, join(root, file), { dereference: true });
+  mkdirSync(join(root, "bin"), { recursive: true });
+  if (process.execPath !== "/bin/node") symlinkSync(process.execPath, join(root, "bin/node"));
+}
