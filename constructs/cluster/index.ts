@@ -1,0 +1,16 @@
+export type { Cluster, ClusterLike, Registry, ResolvedCluster, TunPolicy } from "./cluster";
+export type {
+  Authentication,
+  BuiltInAuth,
+  ClientCertificateAuth,
+  Connection,
+  CustomAuth,
+  ExecAuth,
+  KubeconfigAuth,
+  TokenAuth,
+} from "./connection";
+export type { ObjectIdentity } from "./identity";
+export type { ObjectProps } from "./kubernetes-object";
+export { KubernetesStack, type KubernetesStackProps } from "./kubernetes-stack";
+export type { SecurityLevel } from "./namespace-scope";
+export type { ApiServerProfile, DnsProfile, NetworkProfile } from "./network-profile";

@@ -1,0 +1,133 @@
+import type { TerraformResource } from "cdktf";
+import type { Construct, IConstruct } from "constructs";
+import { beforeSynth } from "../terraform/before-synth";
+import { reportError } from "../terraform/errors";
+import { oncePer } from "../terraform/per-app";
+import { unlessEmpty } from "../terraform/plain-data";
+import { addressOf, groupOf, importIdOf, keyOf, type ObjectIdentity } from "./identity";
+import { KubernetesStack } from "./kubernetes-stack";
+import { checkKeys, checkLabels, checkName, type NameRule } from "./names";
+import { ProviderResource } from "./provider-resource";
+
+/** What every construct that makes an object takes. */
+export interface ObjectProps {
+  /** Changing it replaces the object. @default the construct's id */
+  readonly name?: string;
+  /** @default none */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** @default none */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /** Takes over the object of this name that is already in the cluster, without replacing it. @default false */
+  readonly adopt?: boolean;
+}
+
+const NAME_RULES: Readonly<Record<string, NameRule>> = {
+  Namespace: "label",
+  Service: "service",
+  Role: "segment",
+  RoleBinding: "segment",
+  ClusterRole: "segment",
+  ClusterRoleBinding: "segment",
+};
+
+/** Keyed by the first stack of a cluster. */
+const objectsOf = oncePer((_stack: KubernetesStack) => new Map<string, KubernetesObject>());
+
+function clusterObjects(scope: IConstruct): Map<string, KubernetesObject> {
+  const stack = KubernetesStack.of(scope);
+  return objectsOf(stack.siblings[0] ?? stack);
+}
+
+/** A custom kind may share its name with a built-in one, so its group counts. */
+function registryKey(identity: ObjectIdentity): string {
+  const group = groupOf(identity.apiVersion ?? "");
+  const builtIn = !group.includes(".") || /^(networking|storage|rbac\.authorization)\.k8s\.io$/.test(group);
+  return builtIn ? keyOf(identity) : keyOf({ ...identity, kind: `${identity.kind}.${group}` });
+}
+
+/** The object that some stack of the app declares on the cluster of `scope`. */
+export function findObject(scope: IConstruct, identity: ObjectIdentity): KubernetesObject | undefined {
+  return clusterObjects(scope).get(registryKey(identity));
+}
+
+export function metadataOf(identity: ObjectIdentity, { labels, annotations }: ObjectProps) {
+  checkName("The name", identity.name, NAME_RULES[identity.kind] ?? "subdomain");
+  checkLabels("labels", labels);
+  checkKeys("annotations", annotations);
+  const { name, namespace } = identity;
+  return { name, namespace, labels: unlessEmpty(labels), annotations: unlessEmpty(annotations) };
+}
+
+/** One object in a cluster, as the resource whose address its identity gives. It is created after its namespace. */
+export class KubernetesObject<Config = unknown> extends ProviderResource<Config> {
+  /** An object of a typed kind. `config` has all but `metadata`, which comes from `props`. */
+  static typed<Config>(
+    scope: Construct,
+    identity: ObjectIdentity,
+    props: ObjectProps,
+    config: () => Omit<Config, "metadata">,
+  ): KubernetesObject {
+    const whole = () => ({ metadata: metadataOf(identity, props), ...config() });
+    return new KubernetesObject<unknown>(scope, identity, props, whole);
+  }
+
+  /** The key under which the data guard holds it. */
+  readonly key: string;
+
+  constructor(
+    scope: Construct,
+    readonly identity: ObjectIdentity,
+    { adopt }: Pick<ObjectProps, "adopt">,
+    config: () => Config,
+  ) {
+    const address = addressOf(identity);
+    if (!address) throw new Error(`${identity.kind} has no typed resource.`);
+    const key = registryKey(identity);
+    const first = findObject(scope, identity);
+    super(scope, first ? `${key}.${scope.node.children.length}` : key.replaceAll("/", "."), address, config);
+    this.key = keyOf(identity);
+    if (first) {
+      const other = first.node.scope?.node.path;
+      reportError(scope, `${this.key} is also declared by [${other}]. Give one of them another name.`);
+    } else {
+      clusterObjects(scope).set(key, this);
+      this.stack.claim(scope, key);
+    }
+    if (adopt) this.importFrom(importIdOf(identity));
+    if (identity.namespace !== undefined) beforeSynth(scope, () => this.followNamespace());
+  }
+
+  /** Puts this object under the data guard, and the namespace that holds it too. */
+  guardAsData(): void {
+    this.stack.dataGuard.guard(this.key, [this]);
+    this.guardNamespace();
+  }
+
+  /** Guards data that outlives this object but not its namespace, such as the claims that a StatefulSet makes. */
+  guardHeldData(key: string): void {
+    this.stack.dataGuard.guard(key, [this], { againstReplacement: false });
+    this.guardNamespace();
+  }
+
+  /** Like `after`, and if `other` is in another stack, that stack is deployed first. */
+  needs(other: TerraformResource | undefined): void {
+    if (!other) return;
+    const upstream = other.cdktfStack;
+    if (upstream === this.stack) this.after(other);
+    else if (!upstream.dependsOn(this.stack)) this.stack.addDependency(upstream);
+  }
+
+  /** Its namespace, if the app declares that. */
+  private get namespaceObject(): KubernetesObject | undefined {
+    const { namespace } = this.identity;
+    return namespace === undefined ? undefined : findObject(this, { kind: "Namespace", name: namespace });
+  }
+
+  private followNamespace(): void {
+    this.needs(this.namespaceObject);
+  }
+
+  private guardNamespace(): void {
+    beforeSynth(this, () => this.namespaceObject?.guardAsData());
+  }
+}

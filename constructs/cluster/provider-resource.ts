@@ -1,0 +1,44 @@
+import { TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import { beforeSynth } from "../terraform/before-synth";
+import { literal } from "../terraform/literal";
+import { KubernetesStack } from "./kubernetes-stack";
+import { toProviderSpelling } from "./provider-spelling";
+
+/** A resource of the Kubernetes or Helm provider, whose config is made when the program has declared everything. */
+export class ProviderResource<Config = unknown> extends TerraformResource {
+  readonly stack: KubernetesStack;
+  private attributes: Record<string, unknown> = {};
+  private readonly prerequisites = new Set<TerraformResource>();
+
+  constructor(scope: Construct, id: string, address: { type: string; name: string }, config: () => Config) {
+    super(scope, id, { terraformResourceType: address.type });
+    this.stack = KubernetesStack.of(scope);
+    this.overrideLogicalId(address.name);
+    beforeSynth(scope, () => this.render(config()), "render");
+  }
+
+  /** Creates this after `others` and deletes it before them. One in another stack orders nothing. */
+  after(...others: readonly (TerraformResource | undefined)[]): this {
+    for (const other of others) if (other && other !== this) this.prerequisites.add(other);
+    return this;
+  }
+
+  /** Leaves these arguments, in Terraform's spelling, to whoever else writes them. */
+  ignoreChanges(...paths: readonly string[]): void {
+    const present = this.lifecycle?.ignoreChanges ?? [];
+    if (present !== "all") this.lifecycle = { ...this.lifecycle, ignoreChanges: [...present, ...paths] };
+  }
+
+  protected override synthesizeAttributes(): Record<string, unknown> {
+    return this.attributes;
+  }
+
+  private render(config: Config): void {
+    this.attributes = literal(toProviderSpelling(config)) as Record<string, unknown>;
+    const addresses = [...this.prerequisites]
+      .filter((other) => other.cdktfStack === this.stack)
+      .map((other) => `${other.terraformResourceType}.${other.friendlyUniqueId}`);
+    if (addresses.length > 0) this.dependsOn = [...(this.dependsOn ?? []), ...addresses.toSorted()];
+  }
+}

@@ -1,0 +1,27 @@
+/** The kinds that have a typed resource in the Kubernetes provider. Any other is a `kubernetes_manifest`. */
+export const TYPED_RESOURCES = {
+  ClusterRole: "kubernetes_cluster_role_v1",
+  ClusterRoleBinding: "kubernetes_cluster_role_binding_v1",
+  ConfigMap: "kubernetes_config_map_v1",
+  CronJob: "kubernetes_cron_job_v1",
+  DaemonSet: "kubernetes_daemon_set_v1",
+  Deployment: "kubernetes_deployment_v1",
+  HorizontalPodAutoscaler: "kubernetes_horizontal_pod_autoscaler_v2",
+  Ingress: "kubernetes_ingress_v1",
+  Job: "kubernetes_job_v1",
+  LimitRange: "kubernetes_limit_range_v1",
+  Namespace: "kubernetes_namespace_v1",
+  NetworkPolicy: "kubernetes_network_policy_v1",
+  PersistentVolumeClaim: "kubernetes_persistent_volume_claim_v1",
+  PodDisruptionBudget: "kubernetes_pod_disruption_budget_v1",
+  ResourceQuota: "kubernetes_resource_quota_v1",
+  Role: "kubernetes_role_v1",
+  RoleBinding: "kubernetes_role_binding_v1",
+  Secret: "kubernetes_secret_v1",
+  Service: "kubernetes_service_v1",
+  ServiceAccount: "kubernetes_service_account_v1",
+  StatefulSet: "kubernetes_stateful_set_v1",
+  StorageClass: "kubernetes_storage_class_v1",
+} as const;
+
+export type TypedKind = keyof typeof TYPED_RESOURCES;
