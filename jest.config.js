@@ -15,7 +15,12 @@ module.exports = {
   transformIgnorePatterns: [`/node_modules/(?!(${esModules.join("|")})/)`],
   moduleNameMapper: {
     "^keelson$": "<rootDir>/constructs/index.ts",
+    "^keelson/package.json$": "<rootDir>/package.json",
     "^keelson/(.+)$": "<rootDir>/constructs/$1/index.ts",
   },
+  globalSetup: "<rootDir>/__tests__/support/global-setup.ts",
+  testSequencer: "<rootDir>/__tests__/support/sequencer.js",
+  maxWorkers: 2,
+  workerIdleMemoryLimit: "2GB",
   testTimeout: 300_000,
 };
