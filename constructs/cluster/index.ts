@@ -14,3 +14,5 @@ export type { ObjectProps } from "./kubernetes-object";
 export { KubernetesStack, type KubernetesStackProps } from "./kubernetes-stack";
 export type { SecurityLevel } from "./namespace-scope";
 export type { ApiServerProfile, DnsProfile, NetworkProfile } from "./network-profile";
+export type { NamespacedObject } from "./object-construct";
+export type { Quantity } from "./quantity";

@@ -24,8 +24,11 @@ export interface EphemeralSource {
 
 type Source = ({ readonly variable: string } & SecretVariableOptions) | EphemeralSource;
 
-/** `write`: needed only by an apply that writes it. `connect`: needed by every run, as a provider's credential is. */
-export type SecretUse = "write" | "connect";
+/**
+ * `write`: needed only by an apply that writes it. `connect`: needed by every run, as a provider's credential is.
+ * `store`: needed by every run and kept in the state, which the user must have asked for.
+ */
+export type SecretUse = "write" | "connect" | "store";
 
 const RESERVED = [
   "source",
@@ -80,17 +83,24 @@ export class SecretValue {
     const { source, origin } = this;
     const stack = Stack.of(scope);
     if (!("variable" in source)) {
+      if (use === "store") throw new InputError(`${origin} cannot be stored in the state. Use a variable.`);
       stack.addBlock(["ephemeral", source.type, stableName(source.name)], source.config);
       return origin;
     }
     const name = source.variable;
     checkVariable(stack, name, source.shared ?? false);
+    const ephemeral = use !== "store";
+    if (stack.secretVariables.get(name) === !ephemeral) {
+      throw new InputError(
+        `The secret variable "${name}" is both stored in the state and kept out of it. Use two names.`,
+      );
+    }
     // With no default, cdktf would hang at a prompt. A null in write-only data would crash the provider.
-    stack.addBlock(["variable", name], { type: "string", default: null, ephemeral: true, sensitive: true });
-    stack.secretVariables.add(name);
+    stack.addBlock(["variable", name], { type: "string", default: null, ephemeral, sensitive: true });
+    stack.secretVariables.set(name, ephemeral);
     // Terraform has no function that just fails. file() fails, and repeats its argument.
     const fail = `file(${quote(`Set TF_VAR_${name} to the secret value, and run again`)})`;
-    const unset = use === "connect" ? fail : `(terraform.applying ? ${fail} : "dW5zZXQ=")`;
+    const unset = use === "write" ? `(terraform.applying ? ${fail} : "dW5zZXQ=")` : fail;
     return `(${origin} != null && ${origin} != "" ? ${origin} : ${unset})`;
   }
 

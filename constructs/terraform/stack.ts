@@ -43,8 +43,8 @@ export class Stack extends TerraformStack {
   readonly remoteRuns: boolean;
   /** @internal */
   readonly dataGuard = new DataGuard(this);
-  /** @internal */
-  readonly secretVariables = new Set<string>();
+  /** Whether each is ephemeral, by name. @internal */
+  readonly secretVariables = new Map<string, boolean>();
   /** @internal */
   readonly blocks: RawBlocks;
   /** @internal */
@@ -182,7 +182,7 @@ export class Stack extends TerraformStack {
       name: this.node.id,
       backend: this.state.record,
       cluster: this.clusterRecord,
-      secretVariables: [...this.secretVariables].toSorted(),
+      secretVariables: [...this.secretVariables.keys()].toSorted(),
       guardedData: this.dataGuard.kept,
       releasedData: this.dataGuard.released,
       ...this.records,

@@ -1,0 +1,3 @@
+export { Peer } from "./peer";
+export type { AllowOptions, PeerLike, PodOwner, Pods } from "./pods";
+export type { Port, Protocol } from "./port";
