@@ -1,1 +1,1 @@
-export type { Construct } from "constructs";
+export type { ContextProps, ImageSource, MainProps } from "./image-source";

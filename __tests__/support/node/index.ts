@@ -1,11 +1,13 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { machine, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
+import { ClusterClient } from "../control-plane";
 import { debianPackages, hasApt } from "../debian";
+import { needs, type Requirement } from "../requirements";
+import { output } from "../run";
 import { writeBusybox, writeNodeJs } from "./root-filesystems";
 import * as settings from "./settings";
 
@@ -33,10 +35,15 @@ export interface ImageSettings {
   readonly user?: string;
 }
 
-/** Why this machine cannot run a node, if it cannot. */
-export function whyNoNode(): string | undefined {
-  if (process.platform !== "linux" || process.getuid?.() !== 0) return "root on Linux";
-  return hasApt() ? undefined : "apt-get";
+/** Why this machine cannot run a node, if it cannot: `describeWith([whyNoNode()], …)`. */
+export function whyNoNode(): Requirement {
+  return (
+    needs.linux() ??
+    needs.root() ??
+    needs.that(hasApt(), "no apt-get to fetch containerd with") ??
+    needs.controlPlane() ??
+    needs.programs("kubelet", "kubeadm", "kube-proxy", "coredns", "crane")
+  );
 }
 
 /**
@@ -50,6 +57,8 @@ export class TestNode {
   /** Put this before a command to run it in the node's network. Files and processes stay the machine's. */
   readonly prefix: readonly string[];
   readonly kubeconfig: string;
+  /** The same kubectl helpers that a control plane has. */
+  readonly client: ClusterClient;
 
   private constructor(
     /** Holds `logs/<program>.log`. */
@@ -61,6 +70,7 @@ export class TestNode {
   ) {
     this.prefix = ["nsenter", `--net=/proc/${pid}/ns/net`, "--"];
     this.kubeconfig = join(folder, "kubeconfig");
+    this.client = new ClusterClient(this.kubeconfig, settings.NODE_NAME, this.prefix);
   }
 
   static async start(): Promise<TestNode> {
@@ -99,24 +109,19 @@ export class TestNode {
   /** The `cluster` of a `KubernetesStack` that deploys to this node. */
   get cluster() {
     return {
-      connection: { auth: { kind: "kubeconfig", path: this.kubeconfig, context: settings.NODE_NAME } },
-      network: { cni: "calico" },
+      ...this.client.cluster,
       registry: { server: settings.REGISTRY },
       architecture: ARCHITECTURE,
     } as const;
   }
 
   /** Runs a command in the node's network and returns its standard output. A failure throws. */
-  async run(command: readonly string[], input = ""): Promise<string> {
-    const [program = "", ...args] = [...this.prefix, ...command];
-    const env = { ...process.env, KUBECONFIG: this.kubeconfig, KUBECACHEDIR: join(this.folder, "kubectl-cache") };
-    const running = promisify(execFile)(program, args, { env, maxBuffer: 2 ** 28 });
-    running.child.stdin?.on("error", () => {}).end(input);
-    return (await running).stdout;
+  run(command: readonly string[], input?: string): Promise<string> {
+    return output([...this.prefix, ...command], { input, env: { KUBECONFIG: this.kubeconfig } });
   }
 
   kubectl(...args: string[]): Promise<string> {
-    return this.run(["kubectl", ...args]);
+    return this.client.kubectl(args);
   }
 
   /** Pushes a root filesystem, a folder or a tar file, as `<REGISTRY>/<nameAndTag>`, and returns that reference. */
