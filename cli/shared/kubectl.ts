@@ -20,13 +20,16 @@ export const INSTALL_KUBECTL = "Install kubectl: Keelson signs in to clusters th
 const CREDENTIAL_VARIABLE = "KEELSON_CLUSTER_CREDENTIAL";
 const CREDENTIAL_API = "client.authentication.k8s.io/v1";
 
-/** A stack's connection, with outputs filled in and an absolute kubeconfig path. */
+/** A stack's connection, with outputs filled in and absolute paths. */
 export async function connectionOf(stack: ProjectStack): Promise<ClientConnection> {
   const cluster = stack.file?.cluster;
   if (!cluster)
     throw new UserError(`Stack ${stack.name} is not a KubernetesStack, so it has no cluster to connect to.`);
   const connection = await resolveOutputs<ClientConnection>(stack, cluster.connection);
   const { auth } = connection;
+  if (auth.kind === "exec" && auth.command.includes("/")) {
+    return { ...connection, auth: { ...auth, command: resolve(stack.directory, auth.command) } };
+  }
   if (auth.kind !== "kubeconfig") return connection;
   const path = auth.path.startsWith("~/") ? join(homedir(), auth.path.slice(2)) : resolve(stack.directory, auth.path);
   return { ...connection, auth: { ...auth, path } };

@@ -11,9 +11,13 @@ export interface StateResource {
   readonly type: string;
   readonly name: string;
   readonly attributes: JsonObject;
-  /** Its creation failed halfway, so the next deploy replaces it. */
-  readonly tainted: boolean;
+  /** Where in `attributes` Terraform has marked a value as sensitive. */
+  readonly sensitivePaths: readonly (readonly PathStep[])[];
 }
+
+type PathStep =
+  | { readonly type: "get_attr"; readonly value: string }
+  | { readonly type: "index"; readonly value: { readonly value: string | number } };
 
 export interface State {
   /** False when the stack was never applied, or was destroyed. */
@@ -33,7 +37,7 @@ interface StateFile {
     readonly name: string;
     readonly instances: readonly {
       readonly index_key?: string | number;
-      readonly status?: string;
+      readonly sensitive_attributes?: StateResource["sensitivePaths"];
       readonly deposed?: string;
       readonly attributes?: JsonObject;
     }[];
@@ -86,12 +90,12 @@ function instancesOf(file: StateFile): StateResource[] {
     .flatMap(({ module, type, name, instances }) =>
       instances
         .filter((instance) => instance.deposed === undefined)
-        .map(({ index_key: key, attributes = {}, status }) => ({
+        .map(({ index_key: key, attributes = {}, sensitive_attributes: sensitivePaths = [] }) => ({
           address: `${module ? `${module}.` : ""}${type}.${name}${key === undefined ? "" : `[${JSON.stringify(key)}]`}`,
           type,
           name,
           attributes,
-          tainted: status === "tainted",
+          sensitivePaths,
         })),
     );
 }

@@ -9,6 +9,7 @@ export type {
   KubeconfigAuth,
   TokenAuth,
 } from "./connection";
+export { type DriftRule, type FindingType, ignoreDrift } from "./drift-rules";
 export type { ObjectIdentity } from "./identity";
 export type { ObjectProps } from "./kubernetes-object";
 export { KubernetesStack, type KubernetesStackProps } from "./kubernetes-stack";
