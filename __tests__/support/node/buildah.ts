@@ -1,4 +1,5 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, mkdirSync } from "node:fs";
+import { machine } from "node:os";
 import { delimiter, join } from "node:path";
 import { debianPackages } from "../debian";
 import { scratchDirectory, writeFiles } from "../scratch";
@@ -11,10 +12,15 @@ import { REGISTRY } from "./settings";
 export async function buildahEnvironment(): Promise<NodeJS.ProcessEnv> {
   const debian = await debianPackages(["buildah"]);
   const home = scratchDirectory("buildah");
+  const libraries = `/usr/lib/${machine()}-linux-gnu`;
+  mkdirSync(join(debian.root, libraries), { recursive: true });
   writeFiles(home, {
-    "bin/buildah": `#!/bin/sh
-export HOME='${home}' LD_LIBRARY_PATH='${debian.env.LD_LIBRARY_PATH}' BUILDAH_ISOLATION=chroot
-exec unshare --mount '${debian.root}/usr/bin/buildah' --storage-driver vfs --root "$HOME/storage" --runroot "$HOME/run" \\
+    // buildah starts itself again with an empty environment, so its libraries must be where the loader looks anyway.
+    "bin/buildah": `#!/usr/bin/env -S unshare --mount sh -e
+mount -t overlay -o 'lowerdir=${libraries}:${debian.root}${libraries}' overlay ${libraries}
+mount -t tmpfs tmpfs /var/lib # It keeps a cache there, whatever --root says.
+export HOME='${home}' BUILDAH_ISOLATION=chroot
+exec '${debian.root}/usr/bin/buildah' --storage-driver vfs --root "$HOME/storage" --runroot "$HOME/run" \\
   --registries-conf "$HOME/registries.conf" "$@"
 `,
     "registries.conf": `[[registry]]\nlocation = "${REGISTRY}"\ninsecure = true\n`,

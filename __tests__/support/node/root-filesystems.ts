@@ -6,6 +6,7 @@ import { join } from "node:path";
 /** A shell and the usual tools, `httpd`, `wget` and `nc` among them. */
 export function writeBusybox(root: string, busybox: string): void {
   for (const folder of ["bin", "etc", "tmp"]) mkdirSync(join(root, folder), { recursive: true });
+  chmodSync(root, 0o755);
   chmodSync(join(root, "tmp"), 0o1777);
   cpSync(busybox, join(root, "bin/busybox"));
   for (const tool of execFileSync(busybox, ["--list"], { encoding: "utf8" }).trim().split("\n")) {
