@@ -6,3 +6,5 @@ export * from "./config";
 export * from "./storage";
 export * from "./access";
 export * from "./images";
+export * from "./workloads";
+export * from "./packages";

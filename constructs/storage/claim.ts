@@ -40,6 +40,11 @@ export function claimSpecOf({ size, storageClass, accessModes = ["ReadWriteOnce"
   };
 }
 
+/** Whether pods on several nodes can mount it at once. */
+export function isShareable({ accessModes = [] }: ClaimSpec): boolean {
+  return accessModes.some((mode) => mode.endsWith("Many"));
+}
+
 export function storageClassResource({ storageClass }: ClaimSpec): KubernetesObject | undefined {
   return typeof storageClass === "object" ? storageClass.resource : undefined;
 }
@@ -66,7 +71,7 @@ export class Claim extends ClaimReference {
   }
 
   constructor(scope: Construct, id: string, props: ClaimProps) {
-    super(scope, id, props.name, props.accessModes?.some((mode) => mode.endsWith("Many")) ?? false);
+    super(scope, id, props.name, isShareable(props));
     const resource = this.declare<PersistentVolumeClaimV1Config>(props, () => ({
       spec: { ...claimSpecOf(props), volumeName: props.volumeName },
       // Most classes bind only once a pod is scheduled, and that pod is created after the claim.

@@ -1,0 +1,40 @@
+import type { IConstruct } from "constructs";
+import type { KubernetesObject } from "../cluster/kubernetes-object";
+import { KubernetesStack } from "../cluster/kubernetes-stack";
+import { InputError } from "../terraform/errors";
+import type { ManifestObject } from "../terraform/formats/manifest-files";
+import { oncePer } from "../terraform/per-app";
+import { isPlainObject } from "../terraform/plain-data";
+
+/** Keyed by the first stack of a cluster, then by `<group>` or `<group>/<kind>`. */
+const definitionsOf = oncePer((_stack: KubernetesStack) => new Map<string, KubernetesObject>());
+
+function clusterDefinitions(scope: IConstruct): Map<string, KubernetesObject> {
+  const stack = KubernetesStack.of(scope);
+  return definitionsOf(stack.siblings[0] ?? stack);
+}
+
+/** Notes that `provider` installs the custom resource definitions of a whole API group. */
+export function defineGroup(provider: KubernetesObject, group: string): void {
+  clusterDefinitions(provider).set(group, provider);
+}
+
+/** Notes that `provider` installs `object`, if that is a custom resource definition. */
+export function defineKind(provider: KubernetesObject, { kind, spec }: ManifestObject): void {
+  if (kind !== "CustomResourceDefinition" || !isPlainObject(spec) || !isPlainObject(spec.names)) return;
+  clusterDefinitions(provider).set(`${String(spec.group)}/${String(spec.names.kind)}`, provider);
+}
+
+/** Terraform reads a custom resource's schema from the cluster when it plans, so the definition must be there already. */
+export function followDefinition(object: KubernetesObject, group: string): void {
+  const definitions = clusterDefinitions(object);
+  const { kind } = object.identity;
+  const provider = definitions.get(`${group}/${kind}`) ?? definitions.get(group);
+  if (provider?.stack === object.stack) {
+    throw new InputError(
+      `${kind} is defined by [${provider.node.scope?.node.path}] in the same stack, so Terraform cannot plan it. ` +
+        'Put the definition in an earlier stack, "<env>-operators", and this object in "<env>-platform".',
+    );
+  }
+  object.needs(provider);
+}
