@@ -14,6 +14,14 @@ export type { ObjectIdentity } from "./identity";
 export type { ObjectProps } from "./kubernetes-object";
 export { KubernetesStack, type KubernetesStackProps } from "./kubernetes-stack";
 export type { SecurityLevel } from "./namespace-scope";
-export type { ApiServerProfile, DnsProfile, NetworkProfile } from "./network-profile";
+export type {
+  ApiServerProfile,
+  DnsProfile,
+  ExposureProfile,
+  GatewayProfile,
+  IngressProfile,
+  NetworkProfile,
+  TrafficSource,
+} from "./network-profile";
 export type { NamespacedObject } from "./object-construct";
 export type { Quantity } from "./quantity";

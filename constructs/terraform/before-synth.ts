@@ -2,12 +2,15 @@ import type { IConstruct } from "constructs";
 import { checked, throwCollectedErrors } from "./errors";
 import { perApp } from "./per-app";
 
-/** `compile` may add constructs; `render` turns each resource into Terraform; `seal` writes what sums up a stack. */
-const PHASES = ["compile", "render", "seal"] as const;
+/**
+ * `compile` may add constructs and rules; `policies` makes network policies of all rules; `render` turns each resource
+ * into Terraform; `seal` writes what sums up a stack.
+ */
+const PHASES = ["compile", "policies", "render", "seal"] as const;
 type Phase = (typeof PHASES)[number];
 type Step = readonly [IConstruct, () => void];
 
-const queuesOf = perApp((): Record<Phase, Step[]> => ({ compile: [], render: [], seal: [] }));
+const queuesOf = perApp((): Record<Phase, Step[]> => ({ compile: [], policies: [], render: [], seal: [] }));
 
 /** Defers work until the program has declared everything. An `InputError` is recorded against `scope`. */
 export function beforeSynth(scope: IConstruct, work: () => void, phase: Phase = "compile"): void {
