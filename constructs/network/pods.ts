@@ -1,15 +1,13 @@
 import { NamespacedObject } from "../cluster/object-construct";
-import { reportError } from "../terraform/errors";
+import { checked } from "../terraform/errors";
+import { connect, type Peers } from "./connect";
 import { Peer, type PodSelection } from "./peer";
-import { addRule } from "./policy";
-import type { Port } from "./port";
+import type { Ports } from "./port";
 
 export interface AllowOptions {
-  /** Container ports of the destination. @default the ports that it declares */
-  readonly ports?: readonly Port[];
+  /** Container ports of the destination, or `"all"`. @default the ports that it declares */
+  readonly ports?: Ports;
 }
-
-export type PeerLike = Peer | PodOwner;
 
 /** Some pods: a peer that can also be given rules. */
 export class Pods extends Peer {
@@ -18,22 +16,24 @@ export class Pods extends Peer {
     super({ kind: "pods", selection });
   }
 
-  /** Lets these pods connect to `peer`. It writes both ends. */
-  allowTo(peer: PeerLike, options: AllowOptions = {}): void {
-    this.connect(this, peer instanceof Peer ? peer : peer.pods(), options);
+  /** Lets these pods connect to `peers`. It writes both ends. */
+  allowTo(peers: Peers, options: AllowOptions = {}): void {
+    checked(this.selection.scope, () => connect(this.selection, "egress", peers, options.ports));
   }
 
-  /** Lets `peer` connect to these pods. It writes both ends. */
-  allowFrom(peer: PeerLike, options: AllowOptions = {}): void {
-    this.connect(peer instanceof Peer ? peer : peer.pods(), this, options);
+  /** Lets `peers` connect to these pods. It writes both ends. */
+  allowFrom(peers: Peers, options: AllowOptions = {}): void {
+    checked(this.selection.scope, () => connect(this.selection, "ingress", peers, options.ports));
   }
 
-  private connect({ data: from }: Peer, { data: to }: Peer, options: AllowOptions): void {
-    const ports = options.ports ?? (to.kind === "pods" ? to.selection.ports : []);
-    if (ports.length === 0)
-      return reportError(this.selection.scope, "The destination declares no ports. Give `ports`.");
-    if (from.kind === "pods") addRule(from.selection, "egress", { peer: to, ports });
-    if (to.kind === "pods") addRule(to.selection, "ingress", { peer: from, ports });
+  /** Like `allowTo`, but where the pods are open it leaves them open. For what Keelson needs on the side. @internal */
+  keepOpenTo(peers: Peers, options: AllowOptions = {}): void {
+    checked(this.selection.scope, () => connect(this.selection, "egress", peers, options.ports, "opens"));
+  }
+
+  /** The counterpart of `keepOpenTo`. @internal */
+  keepOpenFrom(peers: Peers, options: AllowOptions = {}): void {
+    checked(this.selection.scope, () => connect(this.selection, "ingress", peers, options.ports, "opens"));
   }
 }
 
@@ -41,13 +41,13 @@ export class Pods extends Peer {
 export abstract class PodOwner extends NamespacedObject {
   abstract pods(): Pods;
 
-  /** Lets its pods connect to `peer`. It writes both ends. */
-  allowTo(peer: PeerLike, options?: AllowOptions): void {
-    this.pods().allowTo(peer, options);
+  /** Lets its pods connect to `peers`. It writes both ends. */
+  allowTo(peers: Peers, options?: AllowOptions): void {
+    this.pods().allowTo(peers, options);
   }
 
-  /** Lets `peer` connect to its pods. It writes both ends. */
-  allowFrom(peer: PeerLike, options?: AllowOptions): void {
-    this.pods().allowFrom(peer, options);
+  /** Lets `peers` connect to its pods. It writes both ends. */
+  allowFrom(peers: Peers, options?: AllowOptions): void {
+    this.pods().allowFrom(peers, options);
   }
 }

@@ -1,76 +1,210 @@
-import type { NetworkPolicyV1Config } from "@cdktf/provider-kubernetes/lib/network-policy-v1";
 import type { TerraformResource } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
-import { findObject, KubernetesObject } from "../cluster/kubernetes-object";
+import type { KubernetesObject, ObjectProps } from "../cluster/kubernetes-object";
 import { KubernetesStack } from "../cluster/kubernetes-stack";
+import { beforeSynth } from "../terraform/before-synth";
+import { checked, InputError } from "../terraform/errors";
 import { oncePer } from "../terraform/per-app";
-import { unlessEmpty } from "../terraform/plain-data";
-import type { PeerData, PodSelection } from "./peer";
-import type { Port } from "./port";
+import { hashOf } from "../terraform/plain-data";
+import { writePolicy } from "./cni";
+import { DIRECTIONS, type Direction, type PodsTarget, type Rule } from "./model";
+import type { PodSelection } from "./peer";
+import { DNS_PORTS, dnsTargets } from "./profile-targets";
+import { NAMESPACE_NAME, normalSelector, selects, selectsAll, type Labels, type LabelSelector } from "./selector";
 
-interface Rule {
-  readonly peer: PeerData;
-  readonly ports: readonly Port[];
-}
+// The rules of a cluster are gathered here, and become policies when the program has declared everything.
 
+/** Names of policies are stored data. */
 const DEFAULT_DENY = "default-deny";
-const rulesOf = oncePer((_policy: KubernetesObject) => ({ ingress: [] as Rule[], egress: [] as Rule[] }));
+const ALL_PODS = "all-pods";
 
-function peersOf(peer: PeerData) {
-  if (peer.kind === "anywhere") return undefined;
-  if (peer.kind === "cidr") return [{ ipBlock: { cidr: peer.cidr } }];
-  const { namespace, labels } = peer.selection;
-  return [
-    {
-      namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
-      podSelector: { matchLabels: labels },
-    },
-  ];
+/** Kubernetes' own namespaces are open unless the program says otherwise. */
+const SYSTEM_NAMESPACE = /^(default$|kube-)/;
+
+/**
+ * A rule that the user states `closes` its direction to all else. One that Keelson adds on the side `opens` a way
+ * through: it is left out where nothing is closed, as it would cut off all other traffic.
+ */
+export type RuleMode = "closes" | "opens";
+
+export interface PolicyDetails extends Omit<ObjectProps, "name"> {
+  readonly description?: string;
 }
 
-function portsOf(ports: readonly Port[]) {
-  return ports.map(({ port, endPort, protocol = "TCP" }) => ({ port: String(port), endPort, protocol }));
+interface Draft {
+  readonly pods: PodSelection;
+  readonly closes: Set<Direction>;
+  readonly rules: Record<Direction, Rule[]>;
+  details?: PolicyDetails;
+  objects?: readonly KubernetesObject[];
 }
 
-export function addRule(pods: PodSelection, direction: "ingress" | "egress", rule: Rule): void {
-  const identity = { kind: "NetworkPolicy", namespace: pods.namespace, name: pods.policyName };
-  const policy: KubernetesObject =
-    findObject(pods.scope, identity) ??
-    KubernetesObject.typed<NetworkPolicyV1Config>(pods.scope, identity, {}, () => {
-      const { ingress, egress } = rulesOf(policy);
-      return {
-        spec: {
-          podSelector: { matchLabels: unlessEmpty(pods.labels) },
-          policyTypes:
-            pods.policyName === DEFAULT_DENY
-              ? ["Ingress", "Egress"]
-              : [...(ingress.length > 0 ? ["Ingress"] : []), ...(egress.length > 0 ? ["Egress"] : [])],
-          ingress: unlessEmpty(ingress.map(({ peer, ports }) => ({ from: peersOf(peer), ports: portsOf(ports) }))),
-          egress: unlessEmpty(egress.map(({ peer, ports }) => ({ to: peersOf(peer), ports: portsOf(ports) }))),
-        },
-      };
-    });
-  rulesOf(policy)[direction].push(rule);
+interface NamespaceFacts {
+  readonly name: string;
+  readonly drafts: Map<string, Draft>;
+  scope?: Construct;
+  labels?: Labels;
+  /** Undefined when something else owns the namespace and the program does not say. */
+  isolated?: boolean;
+  /** Whether the program decided about DNS for the whole namespace. */
+  dnsDecided?: boolean;
 }
 
-/** Denies all traffic of a namespace but DNS. */
-export function isolate(scope: Construct, namespace: string): void {
-  const { dns } = KubernetesStack.of(scope).cluster.network;
-  const everyPod = { scope, namespace, labels: {}, policyName: DEFAULT_DENY, ports: [] };
-  const resolvers = {
-    ...everyPod,
-    namespace: dns?.namespace ?? "kube-system",
-    labels: dns?.podLabels ?? { "k8s-app": "kube-dns" },
-  };
-  addRule(everyPod, "egress", {
-    peer: { kind: "pods", selection: resolvers },
-    ports: [{ port: 53, protocol: "UDP" }, { port: 53 }],
-  });
+interface FarEnd {
+  readonly target: PodsTarget;
+  readonly direction: Direction;
+  readonly rule: Rule;
+}
+
+interface Ledger {
+  readonly namespaces: Map<string, NamespaceFacts>;
+  readonly farEnds: FarEnd[];
+}
+
+const ledgers = oncePer((firstStack: KubernetesStack): Ledger => {
+  const ledger: Ledger = { namespaces: new Map(), farEnds: [] };
+  beforeSynth(firstStack, () => writePolicies(ledger), "policies");
+  return ledger;
+});
+
+function ledgerOf(scope: IConstruct): Ledger {
+  const stack = KubernetesStack.of(scope);
+  return ledgers(stack.siblings[0] ?? stack);
+}
+
+function factsOf(scope: IConstruct, name: string): NamespaceFacts {
+  const { namespaces } = ledgerOf(scope);
+  const facts = namespaces.get(name) ?? { name, drafts: new Map() };
+  namespaces.set(name, facts);
+  return facts;
+}
+
+function draftOf(pods: PodSelection): Draft {
+  const { drafts } = factsOf(pods.scope, pods.namespace);
+  const draft = drafts.get(pods.policyName) ?? { pods, closes: new Set(), rules: { ingress: [], egress: [] } };
+  drafts.set(pods.policyName, draft);
+  const describe = (selection: PodSelection) => JSON.stringify(normalSelector(selection));
+  if (draft.pods.labels !== pods.labels && describe(draft.pods) !== describe(pods)) {
+    throw new InputError(
+      `The policy ${pods.namespace}/${pods.policyName} is also used by [${draft.pods.scope.node.path}], ` +
+        "for other pods. Give one of them another name.",
+    );
+  }
+  return draft;
+}
+
+export function addRule(pods: PodSelection, direction: Direction, rule: Rule, mode: RuleMode = "closes"): void {
+  const draft = draftOf(pods);
+  draft.rules[direction].push(rule);
+  if (mode === "closes") draft.closes.add(direction);
+}
+
+/** Pods that are known only by a selector get their half of a rule in the namespaces that the program says are closed. */
+export function addRuleWhereClosed(scope: IConstruct, target: PodsTarget, direction: Direction, rule: Rule): void {
+  ledgerOf(scope).farEnds.push({ target, direction, rule });
+}
+
+/** Starts a policy that the user named, and closes some directions whether or not they get a rule. */
+export function declarePolicy(pods: PodSelection, closes: readonly Direction[], details: PolicyDetails): void {
+  const draft = draftOf(pods);
+  if (draft.pods !== pods) {
+    throw new InputError(
+      `The policy "${pods.policyName}" is also declared by [${draft.pods.scope.node.path}]. Rename it.`,
+    );
+  }
+  draft.details = details;
+  for (const direction of closes) draft.closes.add(direction);
+}
+
+/** Every pod of a namespace, as the subject of rules. */
+export function allPodsOf(scope: Construct, namespace: string): PodSelection {
+  return { scope, namespace, labels: {}, policyName: ALL_PODS, ports: [] };
+}
+
+/** Records what a construct knows of a namespace. The construct that owns it has the last word. */
+export function describeNamespace(
+  scope: Construct,
+  name: string,
+  known: { readonly owned: boolean; readonly isolated?: boolean; readonly labels?: Labels },
+): void {
+  const facts = factsOf(scope, name);
+  if (known.owned || facts.scope === undefined) facts.scope = scope;
+  if (known.owned) facts.labels = known.labels;
+  if (known.isolated !== undefined) facts.isolated ||= known.isolated;
+}
+
+/** Denies all traffic of a namespace that no rule allows. */
+export function isolate(scope: Construct, namespace: string, { dns = true }: { readonly dns?: boolean } = {}): void {
+  const draft = draftOf({ ...allPodsOf(scope, namespace), policyName: DEFAULT_DENY });
+  for (const direction of DIRECTIONS) draft.closes.add(direction);
+  draft.rules.egress = dns ? [dnsRule(scope)] : [];
+  Object.assign(factsOf(scope, namespace), { isolated: true, dnsDecided: true });
+}
+
+function dnsRule(scope: IConstruct): Rule {
+  return { targets: dnsTargets(KubernetesStack.of(scope).cluster.network), ports: DNS_PORTS };
 }
 
 /** The policies that must exist before these pods start. Call it while a resource's config is rendered. */
-export function policiesOf(scope: IConstruct, pods: PodSelection): (TerraformResource | undefined)[] {
-  return [DEFAULT_DENY, pods.policyName].map((name) =>
-    findObject(scope, { kind: "NetworkPolicy", namespace: pods.namespace, name }),
-  );
+export function policiesOf(scope: IConstruct, pods: PodSelection): TerraformResource[] {
+  const drafts = factsOf(scope, pods.namespace).drafts;
+  return [DEFAULT_DENY, ALL_PODS, pods.policyName].flatMap((name) => drafts.get(name)?.objects ?? []);
+}
+
+/** Like {@link policiesOf}, for all the policies whose pods have at least these labels, such as a Helm release's. */
+export function policiesWithin(scope: IConstruct, pods: PodSelection): TerraformResource[] {
+  return [...factsOf(scope, pods.namespace).drafts.values()]
+    .filter((draft) => selectsAll(draft.pods) || selects({ labels: pods.labels }, draft.pods.labels))
+    .flatMap((draft) => draft.objects ?? []);
+}
+
+function nameFor(pods: LabelSelector): string {
+  if (selectsAll(pods)) return ALL_PODS;
+  const words =
+    Object.values(pods.labels ?? {})
+      .join("-")
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  return ["pods", ...words.slice(0, 3), hashOf(pods, 8)].join("-");
+}
+
+/** Whether all pods of the namespace are denied what no rule allows. */
+function isClosed(facts: NamespaceFacts, direction: Direction): boolean {
+  return facts.isolated === true || facts.drafts.get(ALL_PODS)?.closes.has(direction) === true;
+}
+
+function writeFarEnds({ namespaces, farEnds }: Ledger): void {
+  for (const { target, direction, rule } of farEnds) {
+    const named = target.namespaces.labels?.[NAMESPACE_NAME];
+    for (const facts of named === undefined ? namespaces.values() : [namespaces.get(named)]) {
+      if (!facts?.scope || !isClosed(facts, direction)) continue;
+      if (!selects(target.namespaces, { ...facts.labels, [NAMESPACE_NAME]: facts.name })) continue;
+      const pods = { ...allPodsOf(facts.scope, facts.name), ...target.pods, policyName: nameFor(target.pods) };
+      checked(facts.scope, () => addRule(pods, direction, rule, "opens"));
+    }
+  }
+}
+
+function writePolicies(ledger: Ledger): void {
+  writeFarEnds(ledger);
+  for (const facts of ledger.namespaces.values()) {
+    // If the program does not say, another project probably closed it, and a missing rule would block traffic.
+    const presumedClosed = facts.isolated === undefined && !SYSTEM_NAMESPACE.test(facts.name);
+    for (const draft of facts.drafts.values()) {
+      const { namespace, policyName: name } = draft.pods;
+      const closes = DIRECTIONS.filter(
+        (way) => draft.closes.has(way) || (draft.rules[way].length > 0 && (presumedClosed || isClosed(facts, way))),
+      );
+      if (closes.length === 0) continue;
+      const scope = (name === ALL_PODS && facts.scope) || draft.pods.scope;
+      draft.objects = checked(scope, () => {
+        const rules = (way: Direction) => (closes.includes(way) ? draft.rules[way] : []);
+        // Without this, the first rule for a pod's egress would take its DNS away.
+        const dns = rules("egress").length > 0 && !facts.dnsDecided ? [dnsRule(scope)] : [];
+        const policy = { namespace, name, pods: normalSelector(draft.pods), closes, ingress: rules("ingress") };
+        const { description, ...props } = draft.details ?? {};
+        return writePolicy(scope, { ...policy, description, egress: [...rules("egress"), ...dns] }, props);
+      });
+    }
+  }
 }

@@ -1,0 +1,19 @@
+import type { Construct } from "constructs";
+import type { ObjectIdentity } from "../cluster/identity";
+import { KubernetesObject, metadataOf, type ObjectProps } from "../cluster/kubernetes-object";
+import { FIELD_MANAGER } from "../terraform/formats/marks";
+
+/** An object of a custom kind. Its definition must be in the cluster when the stack is planned. */
+export function customObject(
+  scope: Construct,
+  identity: ObjectIdentity & { readonly apiVersion: string },
+  props: ObjectProps,
+  spec: () => object,
+): KubernetesObject {
+  const { apiVersion, kind } = identity;
+  return new KubernetesObject<unknown>(scope, identity, props, () => ({
+    manifest: { apiVersion, kind, metadata: metadataOf(identity, props), spec: spec() },
+    // Without force, a field that was edited by hand would stop the deploy that is meant to put it back.
+    fieldManager: { name: FIELD_MANAGER, forceConflicts: true },
+  }));
+}
