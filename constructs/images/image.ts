@@ -37,7 +37,11 @@ export function resolveImage(scope: IConstruct, given: ImageSource, defaultName:
     throw new InputError(`A container has ${chosen.join(" and ") || "no image"}. Give one of image, context and main.`);
   }
   if (given.image !== undefined) {
-    if (!/^\S+$/.test(given.image)) throw new InputError(`image is "${given.image}". Use an image's name and tag.`);
+    if (typeof given.image !== "string" || !/^\S+$/.test(given.image)) {
+      throw new InputError(
+        `image is ${JSON.stringify(given.image)}. Give a reference such as "ghcr.io/acme/web:1.4.2".`,
+      );
+    }
     return { reference: given.image, dependsOn: [] };
   }
 

@@ -16,7 +16,14 @@ export type {
 } from "./pod/mounts";
 export type { Action, HttpAction, Probe, ProbeTiming } from "./pod/probes";
 export type { ContainerPort } from "./pod/port";
-export type { ContainerProps, DnsProps, InitContainerProps, PodProps } from "./pod/props";
+export type {
+  ContainerProps,
+  ContainerSettings,
+  InitContainerSettings,
+  DnsProps,
+  InitContainerProps,
+  PodProps,
+} from "./pod/props";
 export type { ComputeAmounts, Resources } from "./pod/resources";
 export type { Affinity, NodeRule, PodRule, SchedulingProps, Strength, Toleration } from "./pod/scheduling";
 export type { ContainerSecurity, PodSecurity, RunAs } from "./pod/security";

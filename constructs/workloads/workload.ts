@@ -4,6 +4,7 @@ import { KubernetesStack } from "../cluster/kubernetes-stack";
 import { checkKeys, checkLabels, checkName, checkSelector } from "../cluster/names";
 import { checkSameNamespace, findNamespace } from "../cluster/namespace-scope";
 import type { KeySource } from "../config/key-source";
+import { resolveImage } from "../images/image";
 import { PodOwner, Pods } from "../network/pods";
 import { policiesOf } from "../network/policy";
 import { Claim, ClaimReference } from "../storage/claim";
@@ -131,6 +132,12 @@ export abstract class Workload extends PodOwner {
       selector,
       tun: this.stack.cluster.tun,
       restartPolicy,
+      useImage: (container) => {
+        const name = (container.name ?? this.name) === this.name ? this.name : `${this.name}-${container.name}`;
+        const image = resolveImage(this, container, name);
+        resource.after(...image.dependsOn);
+        return image.reference;
+      },
       useSource: (prop, source) => {
         checkSameNamespace(this, prop, source);
         resource.needs(source.declaration.resource);

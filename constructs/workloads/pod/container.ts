@@ -1,6 +1,6 @@
 import type { TunPolicy } from "../../cluster/cluster";
 import { checkName } from "../../cluster/names";
-import { hasToken, InputError, requireInteger, requireLiteral } from "../../terraform/errors";
+import { InputError, requireInteger, requireLiteral } from "../../terraform/errors";
 import { deepMerge, unlessEmpty } from "../../terraform/plain-data";
 import { envFromOf, envOf, type UseSource } from "./environment";
 import type { Volumes } from "./mounts";
@@ -11,10 +11,14 @@ import type { ContainerSpec } from "./provider-types";
 import { resourcesOf } from "./resources";
 import { containerSecurityOf } from "./security";
 
+/** Gives the reference of a container's image, and has it built first if it is not a ready one. */
+export type UseImage = (container: ContainerProps) => string;
+
 export interface ContainerContext {
   readonly pod: PodProps;
   readonly volumes: Volumes;
   readonly useSource: UseSource;
+  readonly useImage: UseImage;
   readonly tun: TunPolicy;
   /** Whether a TCP port gets a readiness probe. */
   readonly serves: boolean;
@@ -58,10 +62,7 @@ export function containerOf(name: string, given: ContainerProps, context: Contai
   const { pod, volumes, useSource, serves } = context;
   const props = given.tun ? withTun(given, context.tun) : given;
   const defaults = pod.defaults ?? true;
-  const { image, ports = [], postStart, preStop } = props;
-  if (typeof image !== "string" || (!hasToken(image) && !/^\S+$/.test(image))) {
-    throw new InputError(`image is ${JSON.stringify(image)}. Give a reference such as "ghcr.io/acme/web:1.4.2".`);
-  }
+  const { ports = [], postStart, preStop } = props;
   const securityContext = containerSecurityOf(props.security, pod.security, defaults);
   const mounts = { ...props.mounts };
   if (
@@ -74,7 +75,7 @@ export function containerOf(name: string, given: ContainerProps, context: Contai
   const tcp = defaults && serves ? firstTcpPort(ports) : undefined;
   const container: ContainerSpec = {
     name: checkName("A container's name", name, "label"),
-    image,
+    image: context.useImage(props),
     imagePullPolicy: props.imagePullPolicy,
     command: props.command && [...props.command],
     args: props.args && [...props.args],

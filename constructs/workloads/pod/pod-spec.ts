@@ -1,7 +1,7 @@
 import type { TunPolicy } from "../../cluster/cluster";
 import { InputError } from "../../terraform/errors";
 import { deepMerge, unlessEmpty } from "../../terraform/plain-data";
-import { containerOf } from "./container";
+import { containerOf, type UseImage } from "./container";
 import { type VolumeContext, Volumes } from "./mounts";
 import type { ContainerProps, DnsProps, PodProps } from "./props";
 import type { PodSpec } from "./provider-types";
@@ -12,6 +12,7 @@ export interface PodContext extends VolumeContext {
   /** The workload's. */
   readonly name: string;
   readonly selector: Readonly<Record<string, string>>;
+  readonly useImage: UseImage;
   readonly tun: TunPolicy;
   /** Only for pods that run to an end. */
   readonly restartPolicy?: "Never" | "OnFailure";

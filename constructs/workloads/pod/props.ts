@@ -1,5 +1,6 @@
 import type { ServiceAccountReference } from "../../access/service-account";
 import type { KeySource } from "../../config/key-source";
+import type { ImageSource } from "../../images/image-source";
 import type { DeepPartial } from "../../terraform/plain-data";
 import type { EnvSource, EnvValue } from "./environment";
 import type { Mount } from "./mounts";
@@ -10,10 +11,10 @@ import type { Resources } from "./resources";
 import type { SchedulingProps } from "./scheduling";
 import type { ContainerSecurity, PodSecurity } from "./security";
 
-export interface InitContainerProps {
+/** What an init container takes besides its image. */
+export interface InitContainerSettings {
   /** @default the workload's name for the first container, then `<name>-2`…; `init`, `init-2`… */
   readonly name?: string;
-  readonly image: string;
   /** @default Kubernetes' choice */
   readonly imagePullPolicy?: "Always" | "IfNotPresent" | "Never";
   /** Kubernetes expands `$(NAME)` here and in `args` and `env`, and reads `$$` as `$`. @default the image's entry point */
@@ -38,7 +39,8 @@ export interface InitContainerProps {
   readonly overrides?: DeepPartial<ContainerSpec>;
 }
 
-export interface ContainerProps extends InitContainerProps {
+/** What a container takes besides its image. */
+export interface ContainerSettings extends InitContainerSettings {
   /** @default none */
   readonly ports?: readonly ContainerPort[];
   /** When it takes traffic. @default in a long-running workload, once its first TCP port accepts */
@@ -52,6 +54,9 @@ export interface ContainerProps extends InitContainerProps {
   /** Runs before SIGTERM, within the pod's grace period. @default nothing */
   readonly preStop?: Action;
 }
+
+export type InitContainerProps = ImageSource & InitContainerSettings;
+export type ContainerProps = ImageSource & ContainerSettings;
 
 export interface DnsProps {
   /** `None` uses only `nameservers`. @default "ClusterFirst", or "ClusterFirstWithHostNet" on the host's network */
