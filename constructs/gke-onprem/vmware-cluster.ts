@@ -7,6 +7,7 @@ import { IPv4 } from "ipaddr.js";
 import type { Cluster } from "../cluster/cluster";
 import { declare } from "../terraform/declare";
 import { checked, hasToken, InputError, requireInteger, requireLiteral } from "../terraform/errors";
+import { expression } from "../terraform/literal";
 import {
   type AddressPool,
   addressPoolsConfig,
@@ -39,7 +40,7 @@ export interface VmSize {
 
 /** One address for each control-plane node: one, or three for high availability. */
 export interface VmwareControlPlane extends IpBlock, VmSize {
-  /** Lets the nodes grow with the cluster. @default false */
+  /** Lets the nodes grow with the cluster. A deploy can switch it on, but not off. @default what the cluster has */
   readonly autoResize?: boolean;
 }
 
@@ -80,11 +81,9 @@ export interface VmwareClusterProps extends UserClusterProps {
   readonly vcenter?: VcenterSettings;
   /** The vSphere network of the nodes. @default the admin cluster's */
   readonly vcenterNetwork?: string;
-  /** Spreads each pool over at least three ESXi hosts. @default true */
+  /** Spreads each pool over at least three ESXi hosts. A deploy can switch it off, but not on again. @default true */
   readonly antiAffinity?: boolean;
-  /** Replaces unhealthy nodes. @default true */
-  readonly autoRepair?: boolean;
-  /** Installs the vSphere CSI driver. @default true */
+  /** Installs the vSphere CSI driver. A deploy can switch it off, but not on again. @default true */
   readonly vsphereCsi?: boolean;
   /** Installs the bundled ingress. @default true */
   readonly bundledIngress?: boolean;
@@ -168,13 +167,31 @@ function checkControlPlane(controlPlane: VmwareControlPlane): void {
   if (length !== 1 && length !== 3) throw new InputError(`controlPlane.addresses has ${length}. Give one or three.`);
 }
 
+/**
+ * The provider reads a block that holds only `false` as absent, so writing one gives a plan that is never empty, and
+ * leaving it out keeps what the cluster has. It is left out, and the deploy says so if the cluster then differs.
+ */
+function oneWaySwitches({ antiAffinity = true, vsphereCsi = true, controlPlane }: VmwareClusterProps) {
+  const switches = [
+    [antiAffinity, "antiAffinity", "on", "anti_affinity_groups[0].aag_config_disabled"],
+    [vsphereCsi, "vsphereCsi", "on", "storage[0].vsphere_csi_disabled"],
+    [controlPlane.autoResize === false, "autoResize", "off", "control_plane_node[0].auto_resize_config[0].enabled"],
+  ] as const;
+  return switches
+    .filter(([wanted]) => wanted)
+    .map(([, prop, position, attribute]) => ({
+      condition: expression(`!try(self.${attribute}, false)`),
+      errorMessage: `The Google provider cannot switch ${prop} ${position}. Do it with gcloud, and deploy again.`,
+    }));
+}
+
 /** Google makes every cluster of these versions advanced, and the provider would then plan to undo that for ever. */
 function isAlwaysAdvanced(version: string): boolean {
   const [major = 0, minor = 0] = requireLiteral("With no `advanced`, version", String(version)).split(".").map(Number);
   return major > 1 || minor >= 33;
 }
 
-/** A user cluster on VMware, with Controlplane V2 and Dataplane V2. It is guarded as data, and needs a node pool. */
+/** A user cluster on VMware, with Controlplane V2, Dataplane V2 and node repair. It is guarded as data. */
 export class VmwareCluster extends UserCluster {
   readonly resource: GkeonpremVmwareCluster;
   readonly cluster: Cluster;
@@ -195,7 +212,7 @@ export class VmwareCluster extends UserCluster {
         cpus,
         memory: memoryMb,
         replicas: controlPlane.addresses.length,
-        autoResizeConfig: { enabled: controlPlane.autoResize ?? false },
+        autoResizeConfig: controlPlane.autoResize ? { enabled: true } : undefined,
       },
       enableControlPlaneV2: true,
       enableAdvancedCluster: props.advanced ?? checked(this, () => isAlwaysAdvanced(props.version)),
@@ -203,10 +220,11 @@ export class VmwareCluster extends UserCluster {
       networkConfig: checked(this, () => networkConfig(props, this.cidrs)),
       loadBalancer: checked(this, () => loadBalancerConfig(loadBalancer)),
       vcenter: props.vcenter,
-      antiAffinityGroups: { aagConfigDisabled: props.antiAffinity === false },
-      autoRepairConfig: { enabled: props.autoRepair ?? true },
-      storage: { vsphereCsiDisabled: props.vsphereCsi === false },
+      antiAffinityGroups: props.antiAffinity === false ? { aagConfigDisabled: true } : undefined,
+      autoRepairConfig: { enabled: true },
+      storage: props.vsphereCsi === false ? { vsphereCsiDisabled: true } : undefined,
       disableBundledIngress: props.bundledIngress === false,
+      lifecycle: { postcondition: oneWaySwitches(props) },
     });
     const nodes = ipsOf(controlPlane);
     this.cluster = this.finish("VmwareCluster", {

@@ -71,8 +71,18 @@ export class Discovery {
     for (const field of mask ?? []) {
       if (!(field in fields)) faults.push(`updateMask names the unknown field ${field}`);
     }
+    // An update need not repeat a required field that its mask leaves out.
+    const properties = Object.fromEntries(
+      Object.entries(fields).map(([name, it]) => [
+        name,
+        mask?.includes(name) === false ? { ...it, description: "" } : it,
+      ]),
+    );
     const body: unknown = JSON.parse(request.body.toString());
-    return this.read(body, method.request, method.request.$ref ?? "", faults) as Record<string, unknown>;
+    return this.read(body, { type: "object", properties }, method.request.$ref ?? "", faults) as Record<
+      string,
+      unknown
+    >;
   }
 
   private resolve(schema: Schema): Schema {

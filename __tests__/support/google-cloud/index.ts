@@ -43,8 +43,8 @@ export async function startGoogleCloud(projectNumbers: Readonly<Record<string, s
   const env = {
     GOOGLE_OAUTH_ACCESS_TOKEN: ACCESS_TOKEN,
     GOOGLE_GKEONPREM_CUSTOM_ENDPOINT: `${origin}/v1/`,
-    GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT: `${origin}/v1/`,
-    GOOGLE_CLOUD_BILLING_CUSTOM_ENDPOINT: `${origin}/v1/`,
+    GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT: `${origin}/`,
+    GOOGLE_CLOUD_BILLING_CUSTOM_ENDPOINT: `${origin}/`,
     GOOGLE_STORAGE_CUSTOM_ENDPOINT: `${origin}/storage/v1/`,
     HTTPS_PROXY: origin,
     https_proxy: origin,
