@@ -32,3 +32,8 @@ export function pathFromStack(scope: IConstruct, path: string): string {
   if (isAbsolute(path) || path.startsWith("~/")) return path;
   return relative(stackFolder(scope), projectPath(scope, path)).split(sep).join("/");
 }
+
+/** A file or folder in Keelson's own `assets/`, whether this code runs from its source or from dist/. */
+export function shippedPath(...segments: string[]): string {
+  return join(dirname(require.resolve("keelson/package.json")), "assets", ...segments);
+}
