@@ -1,4 +1,3 @@
-import type { TerraformResource } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
 import type { TrafficSource } from "../cluster/network-profile";
 import type { DeclaredPort, ServicePortMapping } from "./port";
@@ -17,6 +16,8 @@ export interface PodSelection {
   readonly ports: readonly DeclaredPort[];
   /** The Service in front of them. */
   readonly service?: ServiceFront;
+  /** No one construct owns them, so their policy is written where their namespace is, whoever asks for it. */
+  readonly shared?: boolean;
   /** They share their node's address, so no selector matches their traffic. */
   readonly hostNetwork?: boolean;
 }
@@ -24,7 +25,6 @@ export interface PodSelection {
 export interface ServiceFront {
   readonly name: string;
   readonly ports: readonly ServicePortMapping[];
-  readonly resource?: TerraformResource;
 }
 
 /** Pods by their labels, wherever they come from. */

@@ -1,6 +1,7 @@
 import { NamespacedObject } from "../cluster/object-construct";
 import { checked } from "../terraform/errors";
 import { connect, type Peers } from "./connect";
+import { expose, type ExposeOptions } from "./exposure/expose";
 import { Peer, type PodSelection } from "./peer";
 import type { Ports } from "./port";
 
@@ -49,5 +50,10 @@ export abstract class PodOwner extends NamespacedObject {
   /** Lets `peers` connect to its pods. It writes both ends. */
   allowFrom(peers: Peers, options?: AllowOptions): void {
     this.pods().allowFrom(peers, options);
+  }
+
+  /** Publishes its Service under a host name, through the cluster's gateway or ingress controller, and lets that in. */
+  expose(options: ExposeOptions): void {
+    checked(this, () => expose(this, options));
   }
 }

@@ -118,7 +118,7 @@ export function declarePolicy(pods: PodSelection, closes: readonly Direction[], 
 
 /** Every pod of a namespace, as the subject of rules. */
 export function allPodsOf(scope: Construct, namespace: string): PodSelection {
-  return { scope, namespace, labels: {}, policyName: ALL_PODS, ports: [] };
+  return { scope, namespace, labels: {}, policyName: ALL_PODS, ports: [], shared: true };
 }
 
 /** Records what a construct knows of a namespace. The construct that owns it has the last word. */
@@ -135,7 +135,7 @@ export function describeNamespace(
 
 /** Denies all traffic of a namespace that no rule allows. */
 export function isolate(scope: Construct, namespace: string, { dns = true }: { readonly dns?: boolean } = {}): void {
-  const draft = draftOf({ ...allPodsOf(scope, namespace), policyName: DEFAULT_DENY });
+  const draft = draftOf({ ...allPodsOf(scope, namespace), policyName: DEFAULT_DENY, shared: false });
   for (const direction of DIRECTIONS) draft.closes.add(direction);
   draft.rules.egress = dns ? [dnsRule(scope)] : [];
   Object.assign(factsOf(scope, namespace), { isolated: true, dnsDecided: true });
@@ -151,11 +151,10 @@ export function policiesOf(scope: IConstruct, pods: PodSelection): TerraformReso
   return [DEFAULT_DENY, ALL_PODS, pods.policyName].flatMap((name) => drafts.get(name)?.objects ?? []);
 }
 
-/** Like {@link policiesOf}, for all the policies whose pods have at least these labels, such as a Helm release's. */
-export function policiesWithin(scope: IConstruct, pods: PodSelection): TerraformResource[] {
-  return [...factsOf(scope, pods.namespace).drafts.values()]
-    .filter((draft) => selectsAll(draft.pods) || selects({ labels: pods.labels }, draft.pods.labels))
-    .flatMap((draft) => draft.objects ?? []);
+/** Pods that no construct owns. Their policy is named after the selector. */
+export function selectedPods(scope: Construct, namespace: string, selector: LabelSelector): PodSelection {
+  const pods = normalSelector(selector);
+  return { ...allPodsOf(scope, namespace), ...pods, policyName: nameFor(pods) };
 }
 
 function nameFor(pods: LabelSelector): string {
@@ -179,7 +178,7 @@ function writeFarEnds({ namespaces, farEnds }: Ledger): void {
     for (const facts of named === undefined ? namespaces.values() : [namespaces.get(named)]) {
       if (!facts?.scope || !isClosed(facts, direction)) continue;
       if (!selects(target.namespaces, { ...facts.labels, [NAMESPACE_NAME]: facts.name })) continue;
-      const pods = { ...allPodsOf(facts.scope, facts.name), ...target.pods, policyName: nameFor(target.pods) };
+      const pods = selectedPods(facts.scope, facts.name, target.pods);
       checked(facts.scope, () => addRule(pods, direction, rule, "opens"));
     }
   }
@@ -196,7 +195,7 @@ function writePolicies(ledger: Ledger): void {
         (way) => draft.closes.has(way) || (draft.rules[way].length > 0 && (presumedClosed || isClosed(facts, way))),
       );
       if (closes.length === 0) continue;
-      const scope = (name === ALL_PODS && facts.scope) || draft.pods.scope;
+      const scope = (draft.pods.shared && facts.scope) || draft.pods.scope;
       draft.objects = checked(scope, () => {
         const rules = (way: Direction) => (closes.includes(way) ? draft.rules[way] : []);
         // Without this, the first rule for a pod's egress would take its DNS away.
