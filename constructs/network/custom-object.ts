@@ -1,6 +1,8 @@
 import type { Construct } from "constructs";
-import type { ObjectIdentity } from "../cluster/identity";
+import { followDefinition } from "../cluster/definitions";
+import { groupOf, type ObjectIdentity } from "../cluster/identity";
 import { KubernetesObject, metadataOf, type ObjectProps } from "../cluster/kubernetes-object";
+import { beforeSynth } from "../terraform/before-synth";
 import { FIELD_MANAGER } from "../terraform/formats/marks";
 
 /** An object of a custom kind. Its definition must be in the cluster when the stack is planned. */
@@ -11,9 +13,11 @@ export function customObject(
   spec: () => object,
 ): KubernetesObject {
   const { apiVersion, kind } = identity;
-  return new KubernetesObject<unknown>(scope, identity, props, () => ({
+  const object = new KubernetesObject<unknown>(scope, identity, props, () => ({
     manifest: { apiVersion, kind, metadata: metadataOf(identity, props), spec: spec() },
     // Without force, a field that was edited by hand would stop the deploy that is meant to put it back.
     fieldManager: { name: FIELD_MANAGER, forceConflicts: true },
   }));
+  beforeSynth(scope, () => followDefinition(object, groupOf(apiVersion)));
+  return object;
 }

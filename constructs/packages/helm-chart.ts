@@ -12,7 +12,7 @@ import { expression, literal } from "../terraform/literal";
 import { hashOf, sortedEntries } from "../terraform/plain-data";
 import { SecretValue } from "../terraform/secret-value";
 import { type ChartLocation, locateChart } from "./chart-source";
-import { defineGroup, defineKind } from "./definitions";
+import { defineGroup, defineKind } from "../cluster/definitions";
 import { type HelmValues, splitValues, type SplitValues, valuesDocument } from "./helm-values";
 
 export interface HelmChartProps extends ChartLocation {

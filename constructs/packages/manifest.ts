@@ -12,7 +12,7 @@ import type { ManifestObject } from "../terraform/formats/manifest-files";
 import { FIELD_MANAGER } from "../terraform/formats/marks";
 import { projectPath } from "../terraform/paths";
 import { isPlainObject } from "../terraform/plain-data";
-import { defineKind, followDefinition } from "./definitions";
+import { defineKind, followDefinition } from "../cluster/definitions";
 import { readObjects } from "./read-objects";
 
 /** Any Kubernetes object, in Kubernetes' own spelling. */

@@ -1,4 +1,5 @@
 import type { Construct } from "constructs";
+import type { ServiceFront } from "../network/peer";
 import { reportError, requireInteger } from "../terraform/errors";
 import { Service, type ServiceOptions, type ServicePort } from "./service";
 import { Workload, type WorkloadProps } from "./workload";
@@ -52,6 +53,11 @@ export abstract class LongRunningWorkload extends Workload {
       protocol,
       name,
     }));
+  }
+
+  /** @internal */
+  protected override get serviceFront(): ServiceFront | undefined {
+    return this.service?.front;
   }
 
   /** The DNS name of its Service. */

@@ -4,8 +4,9 @@ import type { ObjectProps } from "../cluster/kubernetes-object";
 import { KubernetesStack } from "../cluster/kubernetes-stack";
 import { checkSelector } from "../cluster/names";
 import { checkSameNamespace } from "../cluster/namespace-scope";
+import type { ServiceFront } from "../network/peer";
 import { PodOwner, Pods } from "../network/pods";
-import type { Port, Protocol } from "../network/port";
+import { type Protocol, protocolOf } from "../network/port";
 import { InputError, requireInteger, requireLiteral } from "../terraform/errors";
 import { deepMerge, type DeepPartial, unlessEmpty } from "../terraform/plain-data";
 import { existingPods } from "./existing-workload";
@@ -74,10 +75,26 @@ export class ServiceReference extends PodOwner {
   /** The pods behind it, on the container ports that its own ports lead to. */
   pods(): Pods {
     const { workload, selector } = this.props;
-    const ports = this.ports.map(({ port, targetPort = port, protocol }): Port => ({ port: targetPort, protocol }));
-    return workload && !selector
-      ? new Pods({ ...workload.pods().selection, ports })
-      : existingPods(this, { selector, ports });
+    const own = workload && !selector ? workload.pods().selection : undefined;
+    const ports = this.front.ports.map(
+      ({ targetPort, protocol = "TCP" }) =>
+        own?.ports.find((each) => [each.name, each.port].includes(targetPort) && protocolOf(each) === protocol) ?? {
+          port: targetPort,
+          protocol,
+        },
+    );
+    return new Pods({ ...(own ?? existingPods(this, { selector }).selection), ports, service: this.front });
+  }
+
+  /** What rules and routes know of it. @internal */
+  get front(): ServiceFront {
+    const ports = this.ports.map(({ name, port, targetPort = port, protocol }) => ({
+      name,
+      port,
+      targetPort,
+      protocol,
+    }));
+    return { name: this.name, ports };
   }
 }
 

@@ -5,6 +5,7 @@ import { checkKeys, checkLabels, checkName, checkSelector } from "../cluster/nam
 import { checkSameNamespace, findNamespace } from "../cluster/namespace-scope";
 import type { KeySource } from "../config/key-source";
 import { resolveImage } from "../images/image";
+import type { ServiceFront } from "../network/peer";
 import { PodOwner, Pods } from "../network/pods";
 import { policiesOf } from "../network/policy";
 import { Claim, ClaimReference } from "../storage/claim";
@@ -90,7 +91,14 @@ export abstract class Workload extends PodOwner {
       labels: this.selector,
       policyName: policyNameOf(this),
       ports,
+      service: this.serviceFront,
+      hostNetwork: this.workload.hostNetwork,
     });
+  }
+
+  /** @internal */
+  protected get serviceFront(): ServiceFront | undefined {
+    return undefined;
   }
 
   /** Changes this workload only once the others are ready, or for a Job complete. If one fails, the old pods keep serving. */
@@ -115,7 +123,10 @@ export abstract class Workload extends PodOwner {
       deepMerge(config(this.template(restartPolicy)), overrides as DeepPartial<Omit<Config, "metadata">> | undefined),
     );
     for (const { peer, ports } of this.workload.serviceAccount?.cloudIdentity?.egress ?? [])
-      this.allowTo(peer, { ports });
+      this.pods().keepOpenTo(peer, { ports });
+    const { containers = [], initContainers = [] } = this.workload;
+    for (const endpoint of [...initContainers, ...containers].flatMap(({ endpoints = [] }) => endpoints))
+      this.allowTo(endpoint);
   }
 
   private template(restartPolicy: PodContext["restartPolicy"]): PodTemplate {

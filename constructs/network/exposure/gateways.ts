@@ -28,16 +28,15 @@ export function parentReference({ namespace, name }: GatewayProfile, sectionName
   return { group: GATEWAY_GROUP, kind: "Gateway", namespace, name, sectionName };
 }
 
-/** Joins a route to its Gateway. Call it once the program has declared everything. */
-export function attachRoute(
-  route: IConstruct & { readonly namespace: string },
+/** The Gateway if the app declares it, and its proxies. Call it once the program has declared everything. */
+export function findGateway(
+  scope: IConstruct,
   gateway: GatewayProfile,
-  hosts: readonly string[],
-): { parentRefs: object[]; from: TrafficSource | "cilium" } {
-  if (Construct.isConstruct(gateway)) checkSameCluster(route, gateway);
+): { declared?: DeclaredGateway; from: TrafficSource | "cilium" } {
+  if (Construct.isConstruct(gateway)) checkSameCluster(scope, gateway);
   const namespace = checkName("The gateway's namespace", gateway.namespace, "label");
   const key = `${namespace}/${checkName("The gateway's name", gateway.name, "subdomain")}`;
-  const declared = declaredGateways(route).get(key);
+  const declared = declaredGateways(scope).get(key);
   const from = gateway.from ?? declared?.from;
   if (from === undefined) {
     throw new InputError(
@@ -45,6 +44,16 @@ export function attachRoute(
         "Give the gateway `from`, with their pods or addresses.",
     );
   }
+  return { declared, from };
+}
+
+/** Joins a route to its Gateway. */
+export function attachRoute(
+  route: IConstruct & { readonly namespace: string },
+  gateway: GatewayProfile,
+  hosts: readonly string[],
+): { parentRefs: object[]; from: TrafficSource | "cilium" } {
+  const { declared, from } = findGateway(route, gateway);
   const listeners = declared?.attach(route.namespace, hosts, gateway.listener) ?? [gateway.listener];
   return { parentRefs: listeners.map((listener) => parentReference(gateway, listener)), from };
 }

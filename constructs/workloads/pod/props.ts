@@ -1,3 +1,4 @@
+import type { PeerLike } from "../../network/peer";
 import type { ServiceAccountReference } from "../../access/service-account";
 import type { KeySource } from "../../config/key-source";
 import type { ImageSource } from "../../images/image-source";
@@ -37,6 +38,8 @@ export interface InitContainerSettings {
   readonly tun?: boolean;
   /** Any other field of the provider's container. Maps are merged, and lists replace. @default none */
   readonly overrides?: DeepPartial<ContainerSpec>;
+  /** What it connects to, such as `"10.0.0.5:5432"` or a workload. The pod's policy allows each. @default none */
+  readonly endpoints?: readonly PeerLike[];
 }
 
 /** What a container takes besides its image. */

@@ -1,6 +1,6 @@
 import type { IConstruct } from "constructs";
-import type { KubernetesObject } from "../cluster/kubernetes-object";
-import { KubernetesStack } from "../cluster/kubernetes-stack";
+import type { KubernetesObject } from "./kubernetes-object";
+import { KubernetesStack } from "./kubernetes-stack";
 import { InputError } from "../terraform/errors";
 import type { ManifestObject } from "../terraform/formats/manifest-files";
 import { oncePer } from "../terraform/per-app";
