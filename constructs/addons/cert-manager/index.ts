@@ -1,1 +1,9 @@
-export type { Construct } from "constructs";
+export { CertManager, type CertManagerProps } from "./cert-manager";
+export {
+  type AcmeIssuerProps,
+  type AcmeSolver,
+  type CaIssuerProps,
+  ClusterIssuer,
+  type ClusterIssuerProps,
+  type SelfSignedIssuerProps,
+} from "./cluster-issuer";
