@@ -39,6 +39,11 @@ function strategyOf(props: DeploymentProps) {
     : rollingUpdateOf({ maxSurge: "25%", maxUnavailable: "25%", ...strategy });
 }
 
+/** The provider stops waiting at Kubernetes' progress deadline of 600 seconds, whatever its own timeout. */
+function progressDeadlineOf({ timeoutSeconds = 0 }: DeploymentProps): number | undefined {
+  return timeoutSeconds > 600 ? timeoutSeconds : undefined;
+}
+
 /** Interchangeable pods. */
 export class Deployment extends LongRunningWorkload {
   /** Refers to a Deployment without owning it. */
@@ -54,6 +59,7 @@ export class Deployment extends LongRunningWorkload {
         selector: { matchLabels: this.selector },
         strategy: strategyOf(props),
         minReadySeconds: props.minReadySeconds,
+        progressDeadlineSeconds: progressDeadlineOf(props),
         template,
       },
       waitForRollout: this.stack.waitForReady,

@@ -9,7 +9,7 @@ export interface LongRunningProps extends WorkloadProps {
   readonly service?: ServiceOptions | false;
   /** How long a new pod must be ready before the rollout goes on. @default 0 */
   readonly minReadySeconds?: number;
-  /** How long a deploy waits for the rollout. @default 600 */
+  /** How long a deploy waits for the rollout. Of a DaemonSet's pods the provider awaits only the scheduling. @default 600 */
   readonly timeoutSeconds?: number;
 }
 

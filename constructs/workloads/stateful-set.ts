@@ -6,7 +6,7 @@ import { literal, quote } from "../terraform/literal";
 import { unlessEmpty } from "../terraform/plain-data";
 import { type ExistingPodsProps, ExistingWorkload } from "./existing-workload";
 import { type LongRunningProps, LongRunningWorkload, timeoutsOf } from "./long-running";
-import { addScaling, initialReplicas, type ScalingProps } from "./scaling";
+import { addScaling, canBeSeveral, initialReplicas, type ScalingProps } from "./scaling";
 import { Service, type ServiceOptions, type ServiceReference } from "./service";
 import type { WorkloadOverrides } from "./workload";
 
@@ -15,7 +15,11 @@ export interface StatefulSetProps extends LongRunningProps, ScalingProps {
   readonly serviceName?: string;
   /** False if something else makes the Service that `serviceName` names. @default one with the declared ports */
   readonly headlessService?: Omit<ServiceOptions, "name" | "type"> | false;
-  /** Changing it replaces the StatefulSet, but not its claims. @default "OrderedReady" */
+  /**
+   * Under `OrderedReady`, a pod that a bad update left unready must be deleted by hand after the fix. Changing it
+   * replaces the StatefulSet, but not its claims.
+   * @default "OrderedReady", or "Parallel" if it is created with a single replica; it then stays as it is
+   */
   readonly podManagementPolicy?: "OrderedReady" | "Parallel";
   /** `partition` updates only the pods from that number up. @default a rolling update of all pods */
   readonly strategy?: { readonly partition: number } | "OnDelete";
@@ -46,7 +50,10 @@ export class StatefulSet extends LongRunningWorkload {
         replicas: initialReplicas(props),
         selector: { matchLabels: this.selector },
         serviceName,
-        podManagementPolicy: props.podManagementPolicy,
+        // One pod has no order to keep, and this way Kubernetes replaces it when it is stuck on a bad update.
+        podManagementPolicy: props.podManagementPolicy ?? (canBeSeveral(props) ? undefined : "Parallel"),
+        // Kubernetes' own default. The provider would send 0, which leaves nothing for `kubectl rollout undo`.
+        revisionHistoryLimit: 10,
         minReadySeconds: props.minReadySeconds,
         updateStrategy: [
           strategy === "OnDelete" ? { type: strategy } : { type: "RollingUpdate", rollingUpdate: [strategy] },
@@ -55,9 +62,14 @@ export class StatefulSet extends LongRunningWorkload {
         volumeClaimTemplate: unlessEmpty(this.claimTemplates(props)),
         template,
       },
-      waitForRollout: this.stack.waitForReady,
+      // OnDelete has no rollout, and the provider fails if it is told to wait for one.
+      waitForRollout: this.stack.waitForReady && strategy !== "OnDelete",
       timeouts: timeoutsOf(props.timeoutSeconds),
     }));
+    // A change to either of these replaces the StatefulSet, which a default must never do.
+    const { podManagementPolicy = props.podManagementPolicy, revisionHistoryLimit } = props.overrides?.spec ?? {};
+    if (podManagementPolicy === undefined) this.resource.ignoreChanges("spec[0].pod_management_policy");
+    if (revisionHistoryLimit === undefined) this.resource.ignoreChanges("spec[0].revision_history_limit");
     this.resource.after(this.headlessService.resource);
     for (const [name, claim] of this.inlineClaims) {
       this.resource.guardHeldData(`PersistentVolumeClaim/${this.namespace}/${name}-${this.name}`);

@@ -101,7 +101,8 @@ export interface PodProps extends SchedulingProps {
   readonly terminationGracePeriodSeconds?: number;
   /**
    * False leaves out all that Keelson would add: hardening, /tmp, the readiness probe, the memory limit, the name
-   * label, the config hash and the disruption budget. An adopted workload then stays as it was.
+   * label, the config hash and the disruption budget. An adopted workload then keeps its settings, though its pods
+   * roll once if the provider has to spell out a default, such as `mountToken`.
    * @default true
    */
   readonly defaults?: boolean;
