@@ -1,3 +1,6 @@
 import { compile } from "./compile.mjs";
+import { installPackages } from "./packages.mjs";
 
-compile();
+// As `prepare`, this is itself a step of an install.
+if (process.env.npm_lifecycle_event === "build") await installPackages();
+await compile();

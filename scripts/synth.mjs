@@ -2,5 +2,5 @@
 import { createRequire } from "node:module";
 import { compile } from "./compile.mjs";
 
-compile();
+await compile();
 createRequire(import.meta.url)("../dist/stacks/main.js");

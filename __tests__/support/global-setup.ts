@@ -10,7 +10,7 @@ import { REPOSITORY } from "./scratch";
 
 /** Settings of the developer's own that would point a test at a real cluster or change what Terraform does. */
 const FOREIGN_SETTINGS =
-  /^(KUBE_|KUBERNETES_|HELM_KUBE|TF_(VAR_|CLI_ARGS|TOKEN_|WORKSPACE|DATA_DIR|PLUGIN_CACHE)|KEELSON_ENV$)/;
+  /^(KUBE_|KUBERNETES_|HELM_KUBE|TF_(VAR_|CLI_ARGS|TOKEN_|WORKSPACE|DATA_DIR|PLUGIN_CACHE)|KEELSON_(ENV|CONTEXT|KUBECONFIG|NO_WAIT|RELEASE_DATA)$)/;
 
 function cleanUp(run: string): void {
   for (const name of readdirSync(run)) {
@@ -32,6 +32,7 @@ export default function setUp(): void {
     KEELSON_TEST_RUN: run,
     KUBECONFIG: join(run, "no-kubeconfig"),
     CHECKPOINT_DISABLE: "1",
+    CDKTF_DISABLE_PLUGIN_CACHE_ENV: "true",
     AWS_EC2_METADATA_DISABLED: "true",
   });
 }

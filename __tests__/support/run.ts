@@ -7,6 +7,8 @@ export interface RunOptions {
   /** Added to the test's environment. `undefined` unsets a variable. */
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string;
+  /** The user and group to run as, which takes root. */
+  readonly uid?: number;
 }
 
 export interface RunResult {
@@ -21,7 +23,8 @@ export interface RunResult {
 /** Runs a program to its end, whatever its exit status. It does not block, so servers in the test keep answering. */
 export async function run(command: readonly string[], options: RunOptions = {}): Promise<RunResult> {
   const [program = "", ...args] = command;
-  const child = spawn(program, args, { cwd: options.cwd, env: { ...process.env, ...options.env } });
+  const { cwd, uid } = options;
+  const child = spawn(program, args, { cwd, uid, gid: uid, env: { ...process.env, ...options.env } });
   // A program may end without reading its input.
   child.stdin.on("error", () => {}).end(options.input);
   const [[status], stdout, stderr] = await Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]);

@@ -18,8 +18,9 @@ const PORT_ATTEMPTS = 3;
 const MARKER = "keelson-sandbox";
 // Sockets in the owner-only folder, because any local user can reach a port. etcd wants their names to look like
 // host:port, and takes them relative to its working directory, which also keeps them under the limit on socket paths.
-const ETCD_CLIENT_URL = "unix://etcd-client:0";
-const ETCD_PEER_URL = "unix://etcd-peer:0";
+const ETCD_SOCKETS = { client: "etcd-client:0", peer: "etcd-peer:0" };
+const ETCD_CLIENT_URL = `unix://${ETCD_SOCKETS.client}`;
+const ETCD_PEER_URL = `unix://${ETCD_SOCKETS.peer}`;
 
 export interface Sandbox {
   readonly kubeconfig: string;
@@ -121,6 +122,8 @@ class ControlPlane {
   }
 
   private startEtcd({ env }: SandboxOptions): Promise<void> {
+    // A killed etcd leaves its sockets behind, and the next one cannot bind over them.
+    for (const socket of Object.values(ETCD_SOCKETS)) rmSync(join(this.directory, socket), { force: true });
     // etcd refuses to start when a variable of its own repeats a flag.
     const withoutSettings = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("ETCD_")));
     return this.etcd.start(
