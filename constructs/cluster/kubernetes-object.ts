@@ -1,7 +1,7 @@
 import type { TerraformResource } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
 import { beforeSynth } from "../terraform/before-synth";
-import { reportError } from "../terraform/errors";
+import { hasToken, reportError } from "../terraform/errors";
 import { oncePer } from "../terraform/per-app";
 import { unlessEmpty } from "../terraform/plain-data";
 import { addressOf, groupOf, importIdOf, keyOf, type ObjectIdentity } from "./identity";
@@ -84,7 +84,9 @@ export class KubernetesObject<Config = unknown> extends ProviderResource<Config>
     if (!address) throw new Error(`${identity.kind} has no typed resource.`);
     const key = registryKey(identity);
     const first = findObject(scope, identity);
-    super(scope, first ? `${key}.${scope.node.children.length}` : key.replaceAll("/", "."), address, config);
+    // A second object of one name, or a token in a name, is reported below or later, so the id must not fail first.
+    const id = first || hasToken(key) ? `${identity.kind}.${scope.node.children.length}` : key.replaceAll("/", ".");
+    super(scope, id, address, config);
     this.key = keyOf(identity);
     if (first) {
       const other = first.node.scope?.node.path;

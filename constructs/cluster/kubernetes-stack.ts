@@ -49,12 +49,12 @@ export class KubernetesStack extends Stack {
 
     const connection = checked(this, () => connect(this, given.connection));
     this.settings = checked(this, () => literal(connection?.providers)) ?? {};
-    const { exec } = this.settings;
-    new KubernetesProvider(this, "provider.kubernetes", {
-      ...this.settings,
-      exec: exec && [exec],
+    const { exec, ...rest } = this.settings;
+    const provider = new KubernetesProvider(this, "provider.kubernetes", {
+      ...rest,
       ignoreAnnotations: CONTROLLER_ANNOTATIONS,
     });
+    if (exec) provider.addOverride("exec", [execBlock(exec)]);
     this.clusterRecord = connection && {
       name: this.cluster.name,
       cni: given.network.cni,
@@ -75,7 +75,11 @@ export class KubernetesStack extends Stack {
 
   /** Added on first use, so that a stack with no chart does not start the provider. @internal */
   get helmProvider(): HelmProvider {
-    return (this.helm ??= new HelmProvider(this, "provider.helm", { kubernetes: this.settings }));
+    if (this.helm) return this.helm;
+    const { exec, ...rest } = this.settings;
+    this.helm = new HelmProvider(this, "provider.helm", { kubernetes: rest });
+    if (exec) this.helm.addOverride("kubernetes.exec", execBlock(exec));
+    return this.helm;
   }
 
   /**
@@ -130,6 +134,11 @@ export class KubernetesStack extends Stack {
       throw new InputError(`Its connection comes from ${own}, in the same stack. Declare that in an earlier stack.`);
     }
   }
+}
+
+/** For an override, because cdktf puts every key of a provider's config into snake case, even AWS_PROFILE. */
+function execBlock({ apiVersion, ...rest }: NonNullable<ProviderSettings["exec"]>) {
+  return { api_version: apiVersion, ...rest };
 }
 
 function serverOf({ connection: { auth, endpoint } }: Cluster): string {
