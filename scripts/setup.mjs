@@ -43,6 +43,8 @@ export function toolEnvironment({ mirror = true } = {}) {
     ...env,
     TERRAFORM_BINARY_NAME: env.TERRAFORM_BINARY_NAME || installed,
     CHECKPOINT_DISABLE: "1",
+    // At INFO and below, the Kubernetes provider logs the objects that it sends, Secrets too.
+    ...(env.TF_LOG && !env.TF_LOG_PROVIDER && { TF_LOG_PROVIDER: "WARN" }),
     // cdktf would otherwise put conda's builds of the providers into the cache that all the user's projects share.
     ...(toolchain.exists && mirror && { CDKTF_DISABLE_PLUGIN_CACHE_ENV: "true" }),
   };

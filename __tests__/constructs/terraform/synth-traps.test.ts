@@ -22,11 +22,14 @@ test.each<[string, (shop: Namespace, token: string) => unknown, RegExp]>([
   ["a name", (shop, name) => new ConfigMap(shop, "settings", { name }), /name is known only during a deploy/],
   ["a chart's path", (shop, path) => new HelmChart(shop, "cache", { chart: `./${path}` }), /chart is known only/],
   [
-    "a CIDR",
+    "a CIDR with exceptions",
     (shop, cidr) =>
-      new Deployment(shop, "web", { containers: [{ image: "web:1" }] }).allowTo(Peer.cidr(cidr), {
-        ports: [{ port: 443 }],
-      }),
+      new Deployment(shop, "web", { containers: [{ image: "web:1" }] }).allowTo(
+        Peer.cidr(cidr, { except: ["10.0.0.0/24"] }),
+        {
+          ports: [{ port: 443 }],
+        },
+      ),
     /cidr.* is known only/i,
   ],
 ])("a token as %s, which synth must read, is refused by the prop's name", (_, use, message) => {
