@@ -97,6 +97,7 @@ export class KubernetesObject<Config = unknown> extends ProviderResource<Config>
     }
     if (adopt) this.importFrom(importIdOf(identity));
     if (identity.namespace !== undefined) beforeSynth(scope, () => this.followNamespace());
+    else if (identity.kind === "Namespace") beforeSynth(scope, () => this.followReleases());
   }
 
   /** Puts this object under the data guard, and the namespace that holds it too. */
@@ -127,6 +128,13 @@ export class KubernetesObject<Config = unknown> extends ProviderResource<Config>
 
   private followNamespace(): void {
     this.needs(this.namespaceObject);
+  }
+
+  /** A namespace that stays needs no release of its own when the last data in it is released. */
+  private followReleases(): void {
+    const released = this.stack.siblings.flatMap(({ dataGuard }) => dataGuard.released);
+    if (released.some((key) => key.includes(`/${this.identity.name}/`)))
+      this.stack.dataGuard.releaseIfUnguarded(this.key);
   }
 
   private guardNamespace(): void {

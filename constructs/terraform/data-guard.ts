@@ -20,12 +20,14 @@ export interface GuardOptions {
 export class DataGuard {
   private readonly guarded = new Map<string, { resources: readonly TerraformResource[]; options: GuardOptions }>();
   private readonly releasedKeys = new Set<string>();
+  private readonly lapsingKeys = new Set<string>();
   private allReleased = false;
 
   constructor(private readonly stack: IConstruct) {}
 
   get released(): string[] {
-    return [...this.releasedKeys].toSorted();
+    const lapsed = [...this.lapsingKeys].filter((key) => !this.guarded.has(key));
+    return [...new Set([...this.releasedKeys, ...lapsed])].toSorted();
   }
 
   get kept(): GuardedData[] {
@@ -45,6 +47,11 @@ export class DataGuard {
 
   release(key: string): void {
     this.releasedKeys.add(key);
+  }
+
+  /** Lets `key` go if it is no longer guarded, and otherwise leaves it guarded. */
+  releaseIfUnguarded(key: string): void {
+    this.lapsingKeys.add(key);
   }
 
   releaseAll(): void {

@@ -31,6 +31,8 @@ function literalText(text: string, path: string): string {
         `Call .normalize("NFC") on it, or mount it from a ConfigMap, which keeps the bytes.`,
     );
   }
+  // Terraform's template scanner drops a byte order mark at the start.
+  if (text.startsWith("\ufeff")) return `\${"\\ufeff"}${literalText(text.slice(1), path)}`;
   // The usual `$${` escape breaks a token that follows a `$`. An interpolated string is safe anywhere.
   return splitOnTokens(text)
     .map((part, index, parts) =>

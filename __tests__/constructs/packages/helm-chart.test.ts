@@ -6,7 +6,15 @@ import { plannedActions, Project } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
 
 const SECRET = '{c4nary,"a"\\b=$0 ${x}';
-const VALUES = { "dotted.key": "a,b", no: "no", version: "1.10", count: 12, on: true, list: [{ a: "${HOME}" }], text: "line\n\u0085e\u0301😀 %{x}" };
+const VALUES = {
+  "dotted.key": "a,b",
+  no: "no",
+  version: "1.10",
+  count: 12,
+  on: true,
+  list: [{ a: "${HOME}" }],
+  text: "line\n\u0085e\u0301😀 %{x}",
+};
 const chart = (extra = "") => ({
   "chart/Chart.yaml": "apiVersion: v2\nname: echo\nversion: 1.0.0\n",
   "chart/templates/NOTES.txt": "{{ toJson .Values }}",
@@ -17,23 +25,34 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "HelmChart", () => 
   let plane, ns, project;
   const synth = (define) =>
     project.synth((app) => {
-      const stack = new KubernetesStack(app, "main", { cluster: plane.cluster, backend: { kind: "local", directory: ".state" }, waitForReady: false });
+      const stack = new KubernetesStack(app, "main", {
+        cluster: plane.cluster,
+        backend: { kind: "local", directory: ".state" },
+        waitForReady: false,
+      });
       define(Namespace.existing(stack, ns));
     });
-  const valuesOf = async (name) => JSON.parse(Buffer.from((await plane.get("configmap", name, ns)).data.values, "base64").toString());
+  const valuesOf = async (name) =>
+    JSON.parse(Buffer.from((await plane.get("configmap", name, ns)).data.values, "base64").toString());
 
   beforeEach(async () => {
     plane = await sharedControlPlane();
     ns = await plane.createNamespace("helm");
     const env = {};
     project = new Project({ files: chart(), env });
-    Object.assign(env, { HELM_CACHE_HOME: project.path(".helm"), HELM_CONFIG_HOME: project.path(".helm"), DOCKER_CONFIG: project.path(".helm") });
+    Object.assign(env, {
+      HELM_CACHE_HOME: project.path(".helm"),
+      HELM_CONFIG_HOME: project.path(".helm"),
+      DOCKER_CONFIG: project.path(".helm"),
+    });
   });
 
   test("values arrive as typed, with tokens; an edited template is a diff", async () => {
     const define = (scope) => {
       new HelmChart(scope, "plain", { chart: "./chart", values: VALUES });
-      const quoted = new ConfigMap(scope, "source", { data: { key: 'a "quoted"\nvalue' } }).resource.getStringAttribute("data.key");
+      const quoted = new ConfigMap(scope, "source", { data: { key: 'a "quoted"\nvalue' } }).resource.getStringAttribute(
+        "data.key",
+      );
       new HelmChart(scope, "tokens", { chart: "./chart", values: { ...VALUES, text: `\${x} ${quoted}` } });
     };
     synth(define);
@@ -45,7 +64,10 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "HelmChart", () => 
 
     project.write(chart("  added: later\n"));
     synth(define);
-    expect(plannedActions(await stack.plan())).toEqual({ [`helm_release.${ns}_plain`]: "update", [`helm_release.${ns}_tokens`]: "update" });
+    expect(plannedActions(await stack.plan())).toEqual({
+      [`helm_release.${ns}_plain`]: "update",
+      [`helm_release.${ns}_tokens`]: "update",
+    });
     await stack.apply();
     expect((await plane.get("configmap", "plain", ns)).data.added).toBe("later");
     await stack.destroy();
@@ -55,7 +77,14 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "HelmChart", () => 
   test("a secret value is in no file, survives other upgrades, and rotates with the revision", async () => {
     const stack = project.stack("main");
     const deploy = async (secret, replicas, revision) => {
-      synth((scope) => new HelmChart(scope, "app", { chart: "./chart", revision, values: { replicas, auth: { user: "u", "pass.word": SecretValue.variable("password") } } }));
+      synth(
+        (scope) =>
+          new HelmChart(scope, "app", {
+            chart: "./chart",
+            revision,
+            values: { replicas, auth: { user: "u", "pass.word": SecretValue.variable("password") } },
+          }),
+      );
       const { output } = await stack.apply({ env: { TF_VAR_password: secret } });
       expect(output + (await stack.state()) + JSON.stringify(stack.json())).not.toContain("c4nary");
       expect(await valuesOf("app")).toEqual({ replicas, auth: { user: "u", "pass.word": secret } });
@@ -68,18 +97,24 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "HelmChart", () => 
   });
 
   test("a chart comes from a repository at its exact version", async () => {
-    const server = createServer((request, response) => response.end(readFileSync(project.path("repository", request.url))));
+    const server = createServer((request, response) =>
+      response.end(readFileSync(project.path("repository", request.url))),
+    );
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
     try {
       const repository = `http://127.0.0.1:${server.address().port}`;
-      for (const version of ["1.0.0", "1.1.0"]) await project.run(["helm", "package", "chart", "--version", version, "-d", "repository"]);
+      for (const version of ["1.0.0", "1.1.0"])
+        await project.run(["helm", "package", "chart", "--version", version, "-d", "repository"]);
       await project.run(["helm", "repo", "index", "repository"]);
       synth((scope) => new HelmChart(scope, "app", { chart: "echo", repository, version: "1.0.0", values: { a: 1 } }));
       const stack = project.stack("main");
       await stack.apply();
       await stack.expectEmptyPlan();
       expect(await valuesOf("app")).toEqual({ a: 1 });
-      expect(JSON.parse(await stack.state()).resources.find(({ type }) => type === "helm_release").instances[0].attributes.metadata.version).toBe("1.0.0");
+      expect(
+        JSON.parse(await stack.state()).resources.find(({ type }) => type === "helm_release").instances[0].attributes
+          .metadata.version,
+      ).toBe("1.0.0");
     } finally {
       server.close();
     }

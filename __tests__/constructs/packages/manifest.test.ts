@@ -14,19 +14,45 @@ describeWith([needs.controlPlane()], "Manifest", () => {
       group,
       scope: "Namespaced",
       names: { kind: "Widget", plural: "widgets" },
-      versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object", properties: { spec: { type: "object", properties: { shellCommand: { type: "string" } } } } } } }],
+      versions: [
+        {
+          name: "v1",
+          served: true,
+          storage: true,
+          schema: {
+            openAPIV3Schema: {
+              type: "object",
+              properties: { spec: { type: "object", properties: { shellCommand: { type: "string" } } } },
+            },
+          },
+        },
+      ],
     },
   };
   const file = [
-    "\ufeff---", "# nothing", "---",
-    `apiVersion: ${group}/v1`, "kind: Widget", "metadata: { name: one, creationTimestamp: null }", "spec:", "  shellCommand: echo ${HOME}", "status: {}", "---",
-    "apiVersion: v1", "kind: ConfigMap", "metadata: { name: one }", "data: { camelCase: x }", "",
+    "\ufeff---",
+    "# nothing",
+    "---",
+    `apiVersion: ${group}/v1`,
+    "kind: Widget",
+    "metadata: { name: one, creationTimestamp: null }",
+    "spec:",
+    "  shellCommand: echo ${HOME}",
+    "status: {}",
+    "---",
+    "apiVersion: v1",
+    "kind: ConfigMap",
+    "metadata: { name: one }",
+    "data: { camelCase: x }",
+    "",
   ].join("\r\n");
 
   async function synth(project, layers) {
     const { cluster } = await sharedControlPlane();
     return project.synth((app) => {
-      const stacks = layers.map((id) => new KubernetesStack(app, id, { cluster, backend: { kind: "local", directory: ".state" } }));
+      const stacks = layers.map(
+        (id) => new KubernetesStack(app, id, { cluster, backend: { kind: "local", directory: ".state" } }),
+      );
       new Manifest(stacks[0], "definition", { object: definition, waitFor: { conditions: ["Established"] } });
       new Manifest(new Namespace(stacks.at(-1), ns), "widgets", { file: "widgets.yaml" });
       return stacks;
@@ -34,7 +60,9 @@ describeWith([needs.controlPlane()], "Manifest", () => {
   }
 
   test("a definition and an object of it in one stack are refused, with the layer to use", async () => {
-    await expect(synth(new Project({ files: { "widgets.yaml": file } }), ["main"])).rejects.toThrow(/Widget is defined by \[main\/definition\].*<env>-operators/);
+    await expect(synth(new Project({ files: { "widgets.yaml": file } }), ["main"])).rejects.toThrow(
+      /Widget is defined by \[main\/definition\].*<env>-operators/,
+    );
   });
 
   test("a file's objects deploy after their definition's stack, and a deploy undoes an edit", async () => {
@@ -46,7 +74,16 @@ describeWith([needs.controlPlane()], "Manifest", () => {
     const stack = project.stack("platform");
     await stack.apply();
     await stack.expectEmptyPlan();
-    await plane.kubectl(["-n", ns, "patch", `widgets.${group}`, "one", "--type=merge", "-p", '{"spec":{"shellCommand":"x"}}']);
+    await plane.kubectl([
+      "-n",
+      ns,
+      "patch",
+      `widgets.${group}`,
+      "one",
+      "--type=merge",
+      "-p",
+      '{"spec":{"shellCommand":"x"}}',
+    ]);
     await stack.apply();
     expect((await plane.get(`widgets.${group}`, "one", ns)).spec).toEqual({ shellCommand: "echo ${HOME}" });
     expect((await plane.get("configmap", "one", ns)).data).toEqual({ camelCase: "x" });

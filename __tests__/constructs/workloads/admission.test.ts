@@ -38,15 +38,29 @@ describeWith([needs.controlPlane()], "Pod Security", () => {
     const project = new Project();
     const synth = (securityLevel) =>
       project.synth((app) => {
-        const stack = new KubernetesStack(app, "main", { cluster: plane.cluster, backend: { kind: "local", directory: ".state" }, waitForReady: false });
+        const stack = new KubernetesStack(app, "main", {
+          cluster: plane.cluster,
+          backend: { kind: "local", directory: ".state" },
+          waitForReady: false,
+        });
         const scope = Namespace.existing(stack, ns, { securityLevel });
         for (const [name, { container, ...pod }] of Object.entries(SETTINGS)) {
-          new Deployment(scope, name, { ...pod, replicas: 0, service: false, containers: [{ image: "a:1", ...container }] });
+          new Deployment(scope, name, {
+            ...pod,
+            replicas: 0,
+            service: false,
+            containers: [{ image: "a:1", ...container }],
+          });
         }
       });
     synth("privileged");
     await project.stack("main").apply();
-    const pods = (await plane.list("deployments", ns)).map(({ metadata, spec }) => ({ apiVersion: "v1", kind: "Pod", metadata: { name: metadata.name }, spec: spec.template.spec }));
+    const pods = (await plane.list("deployments", ns)).map(({ metadata, spec }) => ({
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { name: metadata.name },
+      spec: spec.template.spec,
+    }));
 
     for (const level of LEVELS) {
       await plane.kubectl(["label", "--overwrite", "namespace", ns, `pod-security.kubernetes.io/enforce=${level}`]);

@@ -7,14 +7,22 @@ const image = "ghcr.io/acme/app:1";
 
 describeWith([needs.controlPlane()], "objects that already exist", () => {
   let plane, ns;
-  const stackOf = (app, id) => new KubernetesStack(app, id, { cluster: plane.cluster, backend: { kind: "local", directory: ".state" }, waitForReady: false });
+  const stackOf = (app, id) =>
+    new KubernetesStack(app, id, {
+      cluster: plane.cluster,
+      backend: { kind: "local", directory: ".state" },
+      waitForReady: false,
+    });
   const deployment = (name) => ({
     apiVersion: "apps/v1",
     kind: "Deployment",
     metadata: { name, namespace: ns, labels: { owner: "them" } },
     spec: {
       selector: { matchLabels: { app: name } },
-      template: { metadata: { labels: { app: name } }, spec: { containers: [{ name: "main", image, env: [{ name: "THEIRS", value: "1" }] }] } },
+      template: {
+        metadata: { labels: { app: name } },
+        spec: { containers: [{ name: "main", image, env: [{ name: "THEIRS", value: "1" }] }] },
+      },
     },
   });
 
@@ -45,12 +53,24 @@ describeWith([needs.controlPlane()], "objects that already exist", () => {
     const stack = project.stack("main");
     await stack.apply();
     await stack.expectEmptyPlan();
-    const read = () => Promise.all([plane.get("deployment", "theirs", ns), plane.get("configmap", "shared", ns), plane.get("secret", "shared", ns)]);
+    const read = () =>
+      Promise.all([
+        plane.get("deployment", "theirs", ns),
+        plane.get("configmap", "shared", ns),
+        plane.get("secret", "shared", ns),
+      ]);
     let [workload, config, secret] = await read();
     expect(workload.metadata.labels).toEqual({ owner: "them", team: "us" });
     expect(workload.spec.template.metadata.annotations).toEqual({ scrape: "true" });
-    expect(workload.spec.template.spec.containers[0].env.map(({ name }) => name).toSorted()).toEqual(["KEY", "OURS", "THEIRS"]);
-    expect([config.data, secret.data]).toEqual([{ theirs: "1", ours: "${HOME}" }, { theirs: btoa("1"), ours: btoa("s3cret") }]);
+    expect(workload.spec.template.spec.containers[0].env.map(({ name }) => name).toSorted()).toEqual([
+      "KEY",
+      "OURS",
+      "THEIRS",
+    ]);
+    expect([config.data, secret.data]).toEqual([
+      { theirs: "1", ours: "${HOME}" },
+      { theirs: btoa("1"), ours: btoa("s3cret") },
+    ]);
 
     await stack.destroy();
     [workload, config, secret] = await read();
@@ -62,8 +82,18 @@ describeWith([needs.controlPlane()], "objects that already exist", () => {
   test("objects are adopted, handed to another stack and let go, and stay the same objects", async () => {
     await plane.apply([
       deployment("web"),
-      { apiVersion: "v1", kind: "Service", metadata: { name: "front", namespace: ns }, spec: { selector: { app: "web" }, ports: [{ port: 8080 }] } },
-      { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "files", namespace: ns }, spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } } },
+      {
+        apiVersion: "v1",
+        kind: "Service",
+        metadata: { name: "front", namespace: ns },
+        spec: { selector: { app: "web" }, ports: [{ port: 8080 }] },
+      },
+      {
+        apiVersion: "v1",
+        kind: "PersistentVolumeClaim",
+        metadata: { name: "files", namespace: ns },
+        spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
+      },
     ]);
     const uids = async () => (await plane.list("deployment,service,pvc", ns)).map(({ metadata }) => metadata.uid);
     const before = await uids();
@@ -81,7 +111,9 @@ describeWith([needs.controlPlane()], "objects that already exist", () => {
           adopt: true,
           selector: { app: "web" },
           service: false,
-          containers: [{ name: "main", image, ports: [{ port: 8080 }], mounts: { "/files": Claim.existing(shop, "files") } }],
+          containers: [
+            { name: "main", image, ports: [{ port: 8080 }], mounts: { "/files": Claim.existing(shop, "files") } },
+          ],
         });
         new Service(shop, "front", { workload: web, adopt: true });
       });
@@ -96,7 +128,11 @@ describeWith([needs.controlPlane()], "objects that already exist", () => {
     synth("second");
     await first.apply();
     await second.apply();
-    expect([await first.state(), await second.state()].map((state) => state.includes("kubernetes_persistent_volume_claim_v1"))).toEqual([false, true]);
+    expect(
+      [await first.state(), await second.state()].map((state) =>
+        state.includes("kubernetes_persistent_volume_claim_v1"),
+      ),
+    ).toEqual([false, true]);
 
     synth("nobody");
     await first.apply();

@@ -102,6 +102,8 @@ function volumeName(words: string, detail: string): string {
   const slug = words
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
+    // The provider takes a volume named like `<account>-token-xxxxx` for a legacy token, and hides it.
+    .replaceAll("-token", "-tok")
     .slice(0, 56)
     .replace(/^-|-$/g, "");
   return detail === "" && slug === words ? slug : `${slug}-${hashOf([words, detail], 6)}`;

@@ -63,6 +63,8 @@ export interface SchedulingProps {
 }
 
 const TOPOLOGY = { node: "kubernetes.io/hostname", zone: "topology.kubernetes.io/zone" };
+const CONDITION_TAINTS =
+  /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|(memory|disk|pid)-pressure)$/;
 const WEIGHT = 100;
 
 type Labels = Readonly<Record<string, string>>;
@@ -120,6 +122,13 @@ function affinityOf(affinity: Affinity, selector: Labels): AffinitySpec | undefi
 export function schedulingOf(props: SchedulingProps, selector: Labels): PodSpec {
   const { nodeSelector, tolerations, affinity, spread, priorityClassName, runtimeClassName } = props;
   checkLabels("nodeSelector", nodeSelector);
+  const unreadable = tolerations?.find(({ key = "" }) => CONDITION_TAINTS.test(key));
+  if (unreadable) {
+    throw new InputError(
+      `The provider never reads a toleration of "${unreadable.key}" back, so every plan would show a change. ` +
+        "Leave its key out, to tolerate every taint of that effect. A DaemonSet's pods get this one by themselves.",
+    );
+  }
   const constraint = (topologyKey: string, strength: Strength | undefined) => {
     const whenUnsatisfiable = strength === "require" ? "DoNotSchedule" : "ScheduleAnyway";
     return strength ? [{ maxSkew: 1, topologyKey, whenUnsatisfiable, labelSelector: [{ matchLabels: selector }] }] : [];
