@@ -103,7 +103,7 @@ test.each([
   ["a Secret's patch with no consent", (shop) => Secret.existing(shop, "x").patch({ a: secret }), "storeInState: true"],
   [
     "a patch of the app's own object",
-    (shop) => new ConfigMap(shop, "x") && ConfigMap.existing(shop, "x").patch({ a: 1 }),
+    (shop) => ConfigMap.existing(shop, new ConfigMap(shop, "x").name).patch({ a: 1 }),
     "would undo the patch",
   ],
   ["a claim's size in thousandths", (shop) => new Claim(shop, "x", { size: "10m" }), 'size is "10m"'],
