@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
 import type { Cluster, Registry, TunPolicy } from "../cluster/cluster";
 import type { Authentication, Connection, CustomAuth } from "../cluster/connection";
-import type { DnsProfile } from "../cluster/network-profile";
+import type { NetworkProfile } from "../cluster/network-profile";
 import { checked, hasToken, InputError } from "../terraform/errors";
 import { requireSome } from "./addresses";
 import { gatewayAuth, type GatewayOptions, gatewayUrlCode } from "./connect-gateway";
@@ -32,8 +32,8 @@ export interface UserClusterProps extends GkeResourceProps {
   readonly registry?: Registry;
   /** @default { kind: "host-path" } */
   readonly tun?: TunPolicy;
-  /** @default the kube-dns pods */
-  readonly dns?: DnsProfile;
+  /** Merged over the profile's network, such as `exposure`. @default Dataplane V2, and the control plane's addresses */
+  readonly network?: Partial<NetworkProfile>;
 }
 
 /** Where the API server listens. */
@@ -86,7 +86,7 @@ export abstract class UserCluster extends GkeResource {
   protected finish(kind: string, { vip, vipPort, nodes, nodePort }: ControlPlaneAddresses): Cluster {
     this.adoptIfAsked(this.literalName);
     this.stack.dataGuard.guard(`${kind}/${this.location}/${this.id}`, [this.resource]);
-    const { registry, tun, dns } = this.shared;
+    const { registry, tun, network } = this.shared;
     const apiServer = {
       addresses: [vip, ...nodes].map((address) => `${address}/32`),
       ports: [...new Set([vipPort, nodePort])],
@@ -95,7 +95,7 @@ export abstract class UserCluster extends GkeResource {
       // Ids are unique only within a location, and stacks with one name here are taken to share a cluster.
       name: `${this.id}.${this.location}.${this.stack.project.id}`,
       connection: this.connect(`https://${vip}:${vipPort}`),
-      network: { cni: "gke-dataplane-v2", apiServer, dns },
+      network: { cni: "gke-dataplane-v2", apiServer, ...network },
       registry,
       tun,
     };
