@@ -14,7 +14,7 @@ export interface Connection {
   readonly cluster: string;
   /** `namespace/name`, a CIDR or a host name. */
   readonly from: string;
-  /** A workload's kind, or `Pods`, `External` (a CIDR), `Host`, `ApiServer` or `Node`. */
+  /** A workload's kind, or `Pods`, `External` (a CIDR), `Host`, `ApiServer`, `Node` or `Proxy`. */
   readonly fromKind: string;
   readonly to: string;
   readonly toKind: string;
@@ -47,6 +47,7 @@ export const ENTITY_ENDS: Readonly<Record<Entity, End>> = {
   "kube-apiserver": { id: "kubernetes.default.svc", kind: "ApiServer" },
   host: { id: "own-node", kind: "Node" },
   "remote-node": { id: "other-nodes", kind: "Node" },
+  ingress: { id: "cilium-proxy", kind: "Proxy" },
 };
 
 const MOST_CONNECTIONS = 5_000_000;

@@ -17,7 +17,7 @@ import { hasLabel, NAMESPACE_LABEL, readSelector, type Requirement } from "./sel
 
 const POD_NAMESPACE = "io.kubernetes.pod.namespace";
 const NAMESPACE_LABELS = "io.cilium.k8s.namespace.labels.";
-const ENTITIES: readonly Entity[] = ["kube-apiserver", "host", "remote-node"];
+const ENTITIES: readonly Entity[] = ["kube-apiserver", "host", "remote-node", "ingress"];
 
 /**
  * Reads the allow rules of a CiliumNetworkPolicy: endpoints, CIDRs, entities, host names and ports. Any other field

@@ -1,6 +1,6 @@
 import { union, unite } from "./intervals";
 import { takeInventory, type ClusterObjects, type Inventory, type Unevaluated } from "./inventory";
-import { DIRECTIONS, type Direction, type PodSelection, type Rule } from "./policy";
+import { DIRECTIONS, type Direction, type PodSelection, type Policy, type Rule } from "./policy";
 import { portRange, type Ports } from "./ports";
 import { append, LabelIndex, NAMESPACE_LABEL, type Labels } from "./selectors";
 import { selectedPods, type PodShape, type Workload } from "./workloads";
@@ -124,10 +124,19 @@ function selectorOver(
 function undescribedPods({ workloads, policies, namespaceLabels }: Inventory): Workload[] {
   const select = selectorOver(workloads.flatMap(podsOf), namespaceLabels);
   const found = new Map<string, { standIn: Workload; shapes: Map<string, PodShape> }>();
+  const peersOf = (policy: Policy) => [...policy.ingress, ...policy.egress].flatMap((rule) => rule.pods);
+  const acrossNamespaces = new Set(
+    policies
+      .flatMap(peersOf)
+      .filter((peer) => selectedPods(peer) === undefined && select(peer).size > 0)
+      .map((peer) => JSON.stringify(peer.pods)),
+  );
   for (const policy of policies) {
-    const peers = [...policy.ingress, ...policy.egress].flatMap((rule) => rule.pods);
-    // A policy for a whole namespace does not say that anything runs there.
-    for (const selection of policy.subject.pods.length > 0 ? [policy.subject, ...peers] : peers) {
+    const { subject } = policy;
+    // A policy for a whole namespace does not say that anything runs there, nor does one that each namespace has for
+    // a selector that spans them.
+    const speculative = subject.pods.length === 0 || acrossNamespaces.has(JSON.stringify(subject.pods));
+    for (const selection of speculative ? peersOf(policy) : [subject, ...peersOf(policy)]) {
       const standIn = select(selection).size === 0 ? selectedPods(selection) : undefined;
       if (standIn === undefined) continue;
       const entry = found.get(standIn.id) ?? { standIn, shapes: new Map() };

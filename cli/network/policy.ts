@@ -19,7 +19,7 @@ export interface PodSelection {
 export const ALL_PODS: PodSelection = { namespaces: [], pods: [] };
 
 /** What Cilium knows by name and not by address. */
-export type Entity = "kube-apiserver" | "host" | "remote-node";
+export type Entity = "kube-apiserver" | "host" | "remote-node" | "ingress";
 
 export interface Peers {
   /** The rule names no peer, so it also covers every host name and entity. */

@@ -143,7 +143,9 @@ export function selectedPods(selection: PodSelection): Workload | undefined {
   const labels = exactLabels(selection.pods);
   if (namespace === undefined || labels === undefined) return undefined;
   const release = labels.get("app.kubernetes.io/instance");
-  const words = new Set([...(release === undefined ? [] : [release]), ...[...labels.values()].sort()]);
+  // A flag such as `canary: "true"` is named by its key.
+  const names = [...labels].map(([key, value]) => (value === "true" || value === "" ? key.replace(/.*\//, "") : value));
+  const words = new Set([...(release === undefined ? [] : [release]), ...names.sort()]);
   const id = `${namespace}/${[...words].join("-") || "*"}`;
   return { id, namespace, kind: SELECTED_PODS, shapes: [{ labels, namedPorts: new Map() }] };
 }

@@ -117,7 +117,7 @@ export class Namespace extends NamespaceReference {
     };
     const identity = { kind: "Namespace", name: this.name };
     this.resource = KubernetesObject.typed<NamespaceV1Config>(this, identity, { ...props, labels }, () => ({}));
-    describeNamespace(this, this.name, { owned: true, isolated: false, labels });
+    describeNamespace(this, this.name, { owned: true, isolated: false, labels, adopted: props.adopt });
     if (props.isolated ?? !props.adopt) this.isolate();
   }
 }

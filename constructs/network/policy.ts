@@ -48,6 +48,8 @@ interface NamespaceFacts {
   isolated?: boolean;
   /** Whether the program decided about DNS for the whole namespace. */
   dnsDecided?: boolean;
+  /** Pods ran in it before the program took it over. */
+  adopted?: boolean;
 }
 
 interface FarEnd {
@@ -125,11 +127,11 @@ export function allPodsOf(scope: Construct, namespace: string): PodSelection {
 export function describeNamespace(
   scope: Construct,
   name: string,
-  known: { readonly owned: boolean; readonly isolated?: boolean; readonly labels?: Labels },
+  known: { readonly owned: boolean; readonly isolated?: boolean; readonly labels?: Labels; readonly adopted?: boolean },
 ): void {
   const facts = factsOf(scope, name);
   if (known.owned || facts.scope === undefined) facts.scope = scope;
-  if (known.owned) facts.labels = known.labels;
+  if (known.owned) Object.assign(facts, { labels: known.labels, adopted: known.adopted });
   if (known.isolated !== undefined) facts.isolated ||= known.isolated;
 }
 
@@ -205,5 +207,12 @@ function writePolicies(ledger: Ledger): void {
         return writePolicy(scope, { ...policy, description, egress: [...rules("egress"), ...dns] }, props);
       });
     }
+    if (facts.adopted) denyLast(facts);
   }
+}
+
+/** Where pods already run, the deny must not arrive before the rules that keep them working. */
+function denyLast({ drafts }: NamespaceFacts): void {
+  const allows = [...drafts].flatMap(([name, { objects = [] }]) => (name === DEFAULT_DENY ? [] : objects));
+  for (const deny of drafts.get(DEFAULT_DENY)?.objects ?? []) deny.after(...allows);
 }

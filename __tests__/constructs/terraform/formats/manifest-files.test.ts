@@ -6,6 +6,8 @@ import {
   parseManifests,
   readManifests,
 } from "../../../../constructs/terraform/formats/manifest-files";
+import { needs, testWith } from "../../../support/requirements";
+import { output } from "../../../support/run";
 
 const object = (name: string, rest = "") => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n${rest}`;
 const parse = (text: string) => parseManifests(text, "a.yaml");
@@ -47,7 +49,7 @@ describe("documents", () => {
   });
 });
 
-test.each([
+const SCALARS: [yaml: string, value: unknown][] = [
   ["0644", 420],
   ["0o17", 15],
   ["-0x1F", -31],
@@ -64,8 +66,17 @@ test.each([
   ["~", null],
   ['[\n"a",\n]', ["a"]],
   ["{ a: &a { x: 1, z: 1 }, b: { <<: *a, z: 2 } }", { a: { x: 1, z: 1 }, b: { x: 1, z: 2 } }],
-])("%j is read as kubectl reads it", (yaml, expected) => {
+];
+
+test.each(SCALARS)("%j is read as %j", (yaml, expected) => {
   expect(valueOf(yaml)).toEqual(expected);
+});
+
+testWith([needs.programs("kubectl")], "kubectl reads them all the same way", async () => {
+  const input = object("a", SCALARS.map(([yaml], index) => `v${index}: ${yaml}\n`).join(""));
+  const command = ["kubectl", "--kubeconfig=/dev/null", "label", "--local", "-f", "-", "-o=json", "a=b"];
+  const read = JSON.parse(await output(command, { input }));
+  expect(SCALARS.map((_, index) => read[`v${index}`])).toEqual(SCALARS.map(([, value]) => value));
 });
 
 const laughs = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]\n`).join("");
