@@ -107,6 +107,11 @@ export class Stack extends TerraformStack {
     this.records[list].push(this.deferred(`${list}_${this.records[list].length}`, entry));
   }
 
+  /** What {@link record} has added to a list. @internal */
+  recorded<K extends keyof StackRecords>(list: K): readonly Deferred<StackRecords[K]>[] {
+    return this.records[list];
+  }
+
   /** Records that `owner` declares `what`. False, with an error, if something else in the stack does. @internal */
   claim(owner: IConstruct, what: string): boolean {
     const first = this.owners.get(what);
