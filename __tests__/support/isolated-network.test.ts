@@ -4,10 +4,11 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { promisify } from "node:util";
 import { IsolatedNetwork, whyNoIsolation } from "./isolated-network";
+import { describeWith } from "./requirements";
 
 const run = promisify(execFile);
 
-(whyNoIsolation() === undefined ? describe : describe.skip)("an isolated network", () => {
+describeWith([whyNoIsolation()], "an isolated network", () => {
   let network: IsolatedNetwork;
   beforeAll(async () => {
     network = await IsolatedNetwork.start();

@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { type Server, connect, createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream";
+import { scratchDirectory } from "./scratch";
 
 // Without root, a user namespace grants the right to make a network namespace.
 const ROOTLESS = process.getuid?.() !== 0;
@@ -36,7 +36,7 @@ export function whyNoIsolation(): string | undefined {
  * stand-ins that the test admits. Those may run in the test's own process, which must then not block on a command.
  */
 export class IsolatedNetwork {
-  private readonly directory = mkdtempSync(join(tmpdir(), "keelson-net-"));
+  private readonly directory = scratchDirectory("net");
   private readonly relays = new Map<number, Server>();
   private admissions: Promise<unknown> = Promise.resolve();
 
@@ -90,7 +90,6 @@ export class IsolatedNetwork {
       this.holder.kill();
       await once(this.holder, "exit");
     }
-    rmSync(this.directory, { recursive: true, force: true });
   }
 }
 

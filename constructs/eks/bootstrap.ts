@@ -1,6 +1,7 @@
 import { IamOpenidConnectProvider } from "@cdktf/provider-aws/lib/iam-openid-connect-provider";
 import { KmsAlias } from "@cdktf/provider-aws/lib/kms-alias";
 import { KmsKey } from "@cdktf/provider-aws/lib/kms-key";
+import { Route53Zone } from "@cdktf/provider-aws/lib/route53-zone";
 import { S3Bucket } from "@cdktf/provider-aws/lib/s3-bucket";
 import { S3BucketPolicy } from "@cdktf/provider-aws/lib/s3-bucket-policy";
 import { S3BucketPublicAccessBlock } from "@cdktf/provider-aws/lib/s3-bucket-public-access-block";
@@ -8,9 +9,10 @@ import { S3BucketServerSideEncryptionConfigurationA } from "@cdktf/provider-aws/
 import { S3BucketVersioningA } from "@cdktf/provider-aws/lib/s3-bucket-versioning";
 import { TerraformOutput } from "cdktf";
 import { Construct } from "constructs";
+import { checkName } from "../cluster/names";
 import type { S3BackendProps } from "../terraform/backend";
 import { declare } from "../terraform/declare";
-import { reportError } from "../terraform/errors";
+import { checked, reportError } from "../terraform/errors";
 import { type AwsAccount, arnOf, AwsStack, partitionOf } from "./account";
 import { actionsOf, type PolicyStatement, policyDocument, type PrincipalStatement, trustOidc } from "./identity/policy";
 import { declareRole, type Permissions } from "./identity/role";
@@ -37,6 +39,8 @@ export interface TerraformCloudTrust {
 export interface AwsBootstrapProps {
   /** Whether to make the bucket that `AwsBootstrap.backend` names. @default true */
   readonly stateBucket?: boolean;
+  /** Makes a public Route 53 zone of this name, and prints the name servers to delegate it to. @default none */
+  readonly domain?: string;
   /** @default GitHub gets no role */
   readonly github?: GitHubTrust;
   /** @default Terraform Cloud gets no role */
@@ -132,6 +136,7 @@ export class AwsBootstrap extends Construct {
     const { account } = AwsStack.of(this);
     for (const problem of trustProblems(props)) reportError(this, problem);
     const stateAccess = props.stateBucket === false ? [] : this.declareBucket(account);
+    if (props.domain !== undefined) this.declareZone(props.domain);
     const issuers = [
       ...(props.github ? [githubIssuer(props.github)] : []),
       ...(props.terraformCloud ? [terraformCloudIssuer(props.terraformCloud)] : []),
@@ -154,6 +159,14 @@ export class AwsBootstrap extends Construct {
       const role = declareRole(this, `keelson-${phase}`, trust, permissions[phase]);
       declare(this, TerraformOutput, [phase, "role", "arn"], { value: role.arn });
     }
+  }
+
+  private declareZone(domain: string): void {
+    checked(this, () => checkName("domain", domain, "subdomain"));
+    const zone = declare(this, Route53Zone, ["domain"], { name: domain });
+    declare(this, TerraformOutput, ["name", "servers"], { value: zone.nameServers });
+    // A zone that is made again has other name servers.
+    AwsStack.of(this).dataGuard.guard(`HostedZone/${domain}`, [zone]);
   }
 
   /** Returns what a plan needs of it: to read state and take its lock, never to write it. */

@@ -93,11 +93,11 @@ export class EksCluster extends Construct {
     this.nodeGroups = this.specsOf(props);
     this.declareCompute(props);
 
-    const server = declareRegistry(this, name, props.repositories ?? [], this.controlPlane.kmsKeyArn);
+    const registry = declareRegistry(this, name, props.repositories ?? [], this.controlPlane.kmsKeyArn);
     const ipv6 = vpc.ipFamily === "ipv6";
     // The policy agent sees a packet before its Service address is translated.
     const kubernetesService = ipv6 ? `${Fn.cidrhost(serviceCidr, 1)}/128` : firstHost(serviceCidr);
-    const addresses = [kubernetesService, ...subnetsOf(vpc, "control-plane").map(({ cidr }) => cidr)];
+    const interfaces = subnetsOf(vpc, "control-plane").map(({ cidr }) => cidr);
     this.cluster = {
       name,
       connection: {
@@ -106,10 +106,12 @@ export class EksCluster extends Construct {
         caBundle: Fn.base64decode(resource.certificateAuthority.get(0).data),
       },
       network: {
-        cni: props.vpcCni?.enforcePolicies === false ? "none" : "aws-vpc-cni",
-        apiServer: { addresses, ports: [443] },
+        ...(props.vpcCni?.enforcePolicies === false
+          ? { cni: "none", acceptUnenforcedPolicies: true }
+          : { cni: "aws-vpc-cni" }),
+        apiServer: { addresses: [kubernetesService, ...interfaces], ports: [443], callers: { addresses: interfaces } },
       },
-      registry: server,
+      registry,
       architecture: props.architecture ?? checked(this, () => this.commonArchitecture()),
     };
     declare(this, TerraformOutput, [name, "kubeconfig-command"], {

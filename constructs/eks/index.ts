@@ -21,3 +21,5 @@ export {
   type SecurityGroupTraffic,
 } from "./network/security-groups";
 export { Vpc, type VpcProps } from "./network/vpc";
+export type { PlatformChart, PlatformChartName } from "./platform/charts";
+export { EksPlatform, type EksPlatformProps } from "./platform/platform";

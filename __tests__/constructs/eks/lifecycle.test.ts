@@ -63,14 +63,19 @@ describeWith(awsRequirements(), "an EKS cluster, with the real provider on a sta
   const addon = (name: string) => aws.eks.list("clusters/main/addons").find(({ addonName }) => addonName === name);
   const group = (name: string) =>
     aws.eks.list("clusters/main/node-groups").find(({ nodegroupName }) => String(nodegroupName).startsWith(`${name}-`));
-  const autoscale = (name: string, desiredSize: number) => Object.assign(group(name)?.scalingConfig ?? {}, { desiredSize });
+  const autoscale = (name: string, desiredSize: number) =>
+    Object.assign(group(name)?.scalingConfig ?? {}, { desiredSize });
   const selfManaged = () => aws.query("autoscaling", { Action: "DescribeAutoScalingGroups" });
   const iamDocument = async (parameters: Record<string, string>, element: string): Promise<unknown> => {
     const [text = ""] = xmlValues(await aws.query("iam", parameters), element);
     return JSON.parse(decodeURIComponent(text).replaceAll(/&(quot|#34);/g, '"'));
   };
   const template = (id: unknown) =>
-    aws.query("ec2", { Action: "DescribeLaunchTemplateVersions", LaunchTemplateId: String(id), "LaunchTemplateVersion.1": "$Latest" });
+    aws.query("ec2", {
+      Action: "DescribeLaunchTemplateVersions",
+      LaunchTemplateId: String(id),
+      "LaunchTemplateVersion.1": "$Latest",
+    });
   const selfManagedTemplate = async () => template(xmlValues(await selfManaged(), "LaunchTemplateId")[0]);
 
   function expectInOrder(...waves: RegExp[]): void {
@@ -111,14 +116,18 @@ describeWith(awsRequirements(), "an EKS cluster, with the real provider on a sta
     expect(cluster()?.request).toMatchObject({
       resourcesVpcConfig: { endpointPrivateAccess: true, endpointPublicAccess: false },
       encryptionConfig: [{ provider: { keyArn: expect.stringMatching(/^arn:aws:kms:/) } }],
-      logging: { clusterLogging: expect.arrayContaining([{ enabled: true, types: expect.arrayContaining(["audit"]) }]) },
+      logging: {
+        clusterLogging: expect.arrayContaining([{ enabled: true, types: expect.arrayContaining(["audit"]) }]),
+      },
       deletionProtection: true,
       accessConfig: { authenticationMode: "API", bootstrapClusterCreatorAdminPermissions: false },
       bootstrapSelfManagedAddons: false,
     });
     const entries = aws.eks.list("clusters/main/access-entries").map(({ principalArn }) => principalArn);
     expect(entries.toSorted()).toEqual([role("keelson-apply"), role("main-self-managed-nodes"), role("team")]);
-    expect(aws.eks.list(`clusters/main/access-entries/${encodeURIComponent(role("team"))}/access-policies`)).toMatchObject([
+    expect(
+      aws.eks.list(`clusters/main/access-entries/${encodeURIComponent(role("team"))}/access-policies`),
+    ).toMatchObject([
       { policyArn: expect.stringMatching(/EditPolicy$/), accessScope: { type: "namespace", namespaces: ["shop"] } },
     ]);
   });
@@ -129,7 +138,10 @@ describeWith(awsRequirements(), "an EKS cluster, with the real provider on a sta
       enableNetworkPolicy: "true",
       env: { ENABLE_PREFIX_DELEGATION: "true", WARM_PREFIX_TARGET: "2", AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: "true" },
     });
-    const subnet = await aws.query("ec2", { Action: "DescribeSubnets", "SubnetId.1": values.eniConfig.subnets["eu-west-1b"].id });
+    const subnet = await aws.query("ec2", {
+      Action: "DescribeSubnets",
+      "SubnetId.1": values.eniConfig.subnets["eu-west-1b"].id,
+    });
     expect(xmlValues(subnet, "availabilityZone")).toEqual(["eu-west-1b"]);
     expect(xmlValues(subnet, "cidrBlock")).toEqual(["100.64.32.0/19"]);
   });

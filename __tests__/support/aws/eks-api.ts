@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { type Ec2, xmlValues } from "./moto-mends";
 
 /** A JSON object of the EKS API. */
 export type EksObject = Record<string, unknown>;
@@ -48,7 +49,7 @@ export class EksApi {
 
   constructor(
     private readonly arnPrefix: string,
-    private readonly newSecurityGroup: (name: string, subnetId: string) => Promise<{ id: string; vpcId: string }>,
+    private readonly ec2: Ec2,
   ) {}
 
   /** The members of a collection, such as `clusters/staging/addons`. They are live: a test may play the autoscaler. */
@@ -74,7 +75,7 @@ export class EksApi {
       const object = this.get(path);
       if (method !== "GET") this.changes.push(`${method === "POST" ? "update" : "delete"} ${kind} ${last}`);
       if (method === "POST") Object.assign(object, body);
-      if (method === "DELETE") this.delete(path, object);
+      if (method === "DELETE") await this.delete(path, object);
       return { [COLLECTIONS[kind]!.one]: object };
     }
     const collection = COLLECTIONS[last];
@@ -140,7 +141,7 @@ export class EksApi {
   private async newCluster(body: EksObject): Promise<EksObject> {
     const vpc = body.resourcesVpcConfig as { subnetIds: string[] };
     const network = body.kubernetesNetworkConfig as EksObject;
-    const group = await this.newSecurityGroup(`eks-cluster-sg-${String(body.name)}`, vpc.subnetIds[0]!);
+    const group = await this.newSecurityGroup(`eks-cluster-sg-${String(body.name)}`, vpc.subnetIds[0] ?? "");
     return {
       endpoint: this.endpoint.url,
       certificateAuthority: { data: Buffer.from(this.endpoint.caPem).toString("base64") },
@@ -156,6 +157,13 @@ export class EksApi {
       accessConfig: { authenticationMode: (body.accessConfig as EksObject).authenticationMode },
       request: body,
     };
+  }
+
+  private async newSecurityGroup(name: string, subnetId: string): Promise<{ id: string; vpcId: string }> {
+    const [vpcId = ""] = xmlValues(await this.ec2({ Action: "DescribeSubnets", "SubnetId.1": subnetId }), "vpcId");
+    const group = { Action: "CreateSecurityGroup", GroupName: name, GroupDescription: name, VpcId: vpcId };
+    const [id = ""] = xmlValues(await this.ec2(group), "groupId");
+    return { id, vpcId };
   }
 
   private nodeVersion(body: EksObject, cluster: EksObject): EksObject {
@@ -198,10 +206,12 @@ export class EksApi {
     }
   }
 
-  private delete(path: string, object: EksObject): void {
+  private async delete(path: string, object: EksObject): Promise<void> {
     if (object.deletionProtection === true) throw new EksError("InvalidRequest", "Deletion protection is on");
     if (this.list(`${path}/node-groups`).length > 0) throw new EksError("ResourceInUse", "It has node groups");
     for (const key of this.objects.keys()) if (key === path || key.startsWith(`${path}/`)) this.objects.delete(key);
+    const GroupId = (object.resourcesVpcConfig as EksObject | undefined)?.clusterSecurityGroupId;
+    if (typeof GroupId === "string") await this.ec2({ Action: "DeleteSecurityGroup", GroupId });
   }
 
   private tag(arn: string, body: EksObject, removed: string[]): EksObject {

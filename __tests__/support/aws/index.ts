@@ -11,6 +11,9 @@ import { needs, type Requirement } from "../requirements";
 import { scratchDirectory } from "../scratch";
 import { closeServer, listenOnLoopback } from "../stand-in";
 import { EksApi, EksError } from "./eks-api";
+import { Ec2Mends } from "./moto-mends";
+
+export { xmlValues } from "./moto-mends";
 
 interface Reply {
   readonly status: number;
@@ -18,7 +21,10 @@ interface Reply {
   readonly body: Buffer | string;
 }
 
-export const awsRequirements = (): Requirement[] => [needs.programs("terraform", "moto_server", "setpriv"), whyNoIsolation()];
+export const awsRequirements = (): Requirement[] => [
+  needs.programs("terraform", "moto_server", "setpriv"),
+  whyNoIsolation(),
+];
 
 /** An access key names its owner, as `<account>-<role>`, so that a test can change who is calling. */
 export function roleOfKey(accessKey: string): { account: string; role: string } {
@@ -33,6 +39,7 @@ export class AwsStandIn {
 
   private readonly socket = join(scratchDirectory("aws"), "moto");
   private port = 0;
+  private readonly mends = new Ec2Mends((parameters) => this.query("ec2", parameters));
   private moto?: ChildProcess;
   private readonly front = createServer((incoming, response) => {
     this.answer(incoming).then(
@@ -47,7 +54,7 @@ export class AwsStandIn {
     readonly account: string,
     readonly region: string,
   ) {
-    this.eks = new EksApi(`arn:aws:eks:${region}:${account}`, (name, subnet) => this.newSecurityGroup(name, subnet));
+    this.eks = new EksApi(`arn:aws:eks:${region}:${account}`, (parameters) => this.query("ec2", parameters));
   }
 
   static async start(account: string, region: string): Promise<AwsStandIn> {
@@ -60,6 +67,7 @@ export class AwsStandIn {
         PATH: process.env.PATH,
         MOTO_ACCOUNT_ID: account,
         MOTO_IAM_LOAD_MANAGED_POLICIES: "true",
+        MOTO_ACM_VALIDATION_WAIT: "0",
         MOTO_EC2_LOAD_DEFAULT_AMIS: "false",
       },
       stdio: "ignore",
@@ -111,7 +119,8 @@ export class AwsStandIn {
       "content-type": path === "/" ? "application/x-www-form-urlencoded" : "application/xml",
     };
     const reply = await this.toMoto(method, path, headers, Buffer.from(body));
-    if (reply.status >= 300) throw new Error(`${service} ${path} ${body}: ${reply.body.toString()}`);
+    if (reply.status >= 300)
+      throw new Error(`${service} ${path} ${body}: ${reply.body.toString()}`, { cause: reply.body });
     return reply.body.toString();
   }
 
@@ -129,7 +138,12 @@ export class AwsStandIn {
     if (service === "sts") return callerIdentity(key);
     if (service === "ssm") return this.imageParameter(body);
     if (service === "s3" && method !== "GET" && method !== "HEAD") this.s3Writes.push(`${method} ${url.split("?")[0]}`);
-    return this.toMoto(method, url, headers, body);
+    const mended = service === "ec2" && this.mends.answer(Object.fromEntries(new URLSearchParams(body.toString())));
+    if (!mended) return this.toMoto(method, url, headers, body);
+    return mended.then(
+      (xml) => ({ status: 200, headers: {}, body: xml }),
+      (error: Error) => ({ status: 400, headers: {}, body: String(error.cause) }),
+    );
   }
 
   private async answerEks(method: string, url: string, body: Buffer): Promise<Reply> {
@@ -150,27 +164,12 @@ export class AwsStandIn {
     return json({ Parameter: { Name, Value, Type: "String", Version: this.eks.publication, ARN: Name } });
   }
 
-  private async newSecurityGroup(name: string, subnetId: string): Promise<{ id: string; vpcId: string }> {
-    const [vpcId = ""] = xmlValues(
-      await this.query("ec2", { Action: "DescribeSubnets", "SubnetId.1": subnetId }),
-      "vpcId",
-    );
-    const group = { Action: "CreateSecurityGroup", GroupName: name, GroupDescription: name, VpcId: vpcId };
-    const [id = ""] = xmlValues(await this.query("ec2", group), "groupId");
-    return { id, vpcId };
-  }
-
   private async toMoto(method: string, path: string, given: OutgoingHttpHeaders, body: Buffer): Promise<Reply> {
     const { "transfer-encoding": _, expect: __, ...headers } = given;
     const options = { socketPath: this.socket, method, path, headers: { ...headers, "content-length": body.length } };
     const [reply] = (await once(request(options).end(body), "response")) as [IncomingMessage];
     return { status: reply.statusCode ?? 400, headers: reply.headers, body: await buffer(reply) };
   }
-}
-
-/** The text of every element of one name. */
-export function xmlValues(xml: string, element: string): string[] {
-  return [...xml.matchAll(new RegExp(`<${element}>([^<]*)</${element}>`, "g"))].map((match) => match[1] ?? "");
 }
 
 function json(value: unknown): Reply {
