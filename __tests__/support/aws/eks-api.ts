@@ -61,7 +61,7 @@ export class EksApi {
     return `v${String(kubernetesVersion)}.${this.publication}-eksbuild.1`;
   }
 
-  async handle(method: string, url: URL, { clientRequestToken: _, ...body }: EksObject): Promise<EksObject> {
+  async handle(method: string, url: URL, body: EksObject): Promise<EksObject> {
     const parts = url.pathname.split("/").slice(1).map(decodeURIComponent);
     const pathOf = (words: string[]) => words.map(encodeURIComponent).join("/");
     const last = parts.at(-1) ?? "";

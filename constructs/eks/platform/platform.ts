@@ -60,7 +60,8 @@ export class EksPlatform extends Construct {
 
     const inAws = new Construct(eks, `platform.${eks.node.children.length}`);
     const namespace = Namespace.existing(this, "kube-system");
-    let controller: HelmChart | undefined;
+    // No Service can be made between the moment the controller's webhook is registered and the moment it is up.
+    const after: HelmChart[] = [];
     const install = (
       name: charts.PlatformChartName,
       defaults: charts.PlatformChart,
@@ -72,11 +73,10 @@ export class EksPlatform extends Construct {
         const roleName = `${eks.name}-${name}`;
         new WorkloadIdentity(inAws, name, { cluster: eks, namespace: namespace.name, roleName, statements });
       }
-      // No Service can be made between the moment the controller's webhook is registered and the moment it is up.
       return new HelmChart(namespace, name, {
         chart: name,
         ...deepMerge(defaults, given),
-        after: controller && [controller],
+        after,
       });
     };
 
@@ -89,7 +89,7 @@ export class EksPlatform extends Construct {
     };
     const certificate = domain === undefined ? undefined : declareCertificate(inAws, eks.name, domain);
     const certificateArns = [...(certificate ? [certificate.arn] : []), ...(props.certificateArns ?? [])];
-    controller = install(
+    const controller = install(
       "aws-load-balancer-controller",
       charts.loadBalancerController(context, {
         internal,
@@ -100,6 +100,7 @@ export class EksPlatform extends Construct {
       }),
       loadBalancerControllerStatements(partitionOf(eks.account), eks.name),
     );
+    if (controller) after.push(controller);
     install("metrics-server", charts.metricsServer());
     if (domain !== undefined && certificate) {
       install("external-dns", charts.externalDns(context, domain), externalDnsStatements(certificate.zoneArn));
