@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { DataResource, type TerraformResource } from "cdktf";
 import type { IConstruct } from "constructs";
@@ -13,7 +14,7 @@ import {
   referenceOf,
 } from "../terraform/formats/image-builds";
 import { readImageContent } from "../terraform/formats/image-content";
-import { pathFromStack, stackFolder } from "../terraform/paths";
+import { pathFromStack, projectPath, stackFolder } from "../terraform/paths";
 import { oncePer, perApp } from "../terraform/per-app";
 import { SecretValue } from "../terraform/secret-value";
 import { checkImageName, contextSource, type ImageSource, programSource } from "./image-source";
@@ -115,18 +116,24 @@ function loginOf({ credentials }: Registry): ImageBuild["login"] {
  */
 function pushOnDeploy(stack: KubernetesStack, build: ImageBuild): TerraformResource {
   const reference = referenceOf(build);
-  const script = join(dirname(require.resolve("keelson/package.json")), "dist", "cli", "main.js");
-  const command = relative(stackFolder(stack), script).replaceAll(sep, "/");
   return declare(stack, DataResource, ["image", build.name, build.tag], {
     triggersReplace: { reference },
     provisioners: [
       {
         type: "local-exec",
         // An interpreter of our own means that no shell reads any of this.
-        interpreter: ["node", command, "images", "--for-deploy"],
+        interpreter: ["node", commandPath(stack), "images", "--for-deploy"],
         command: reference,
         environment: { [IMAGE_BUILD_VARIABLE]: JSON.stringify(build) },
       },
     ],
   });
+}
+
+/** Through the project's own node_modules if it is there, because where a link leads differs between machines. */
+function commandPath(stack: KubernetesStack): string {
+  const real = dirname(require.resolve("keelson/package.json"));
+  const installed = projectPath(stack, "node_modules/keelson");
+  const folder = existsSync(installed) && realpathSync(installed) === real ? installed : real;
+  return relative(stackFolder(stack), join(folder, "dist", "cli", "main.js")).replaceAll(sep, "/");
 }

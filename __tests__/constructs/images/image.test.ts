@@ -7,6 +7,7 @@ import { checked } from "../../../constructs/terraform/errors";
 import { dockerignoreOf, listImageFiles } from "../../../constructs/terraform/formats/image-files";
 import type { StackFile } from "../../../constructs/terraform/formats/stack-file";
 import { Project } from "../../support/project";
+import { REPOSITORY } from "../../support/scratch";
 
 const CLUSTER: Cluster = {
   connection: { auth: { kind: "kubeconfig", path: "~/.kube/config", context: "dev" } },
@@ -171,10 +172,12 @@ describe("the tag of a program's image", () => {
 describe("a stack with a built image", () => {
   test("is the same bytes from any folder", () => {
     const [first, second] = [new Project({ files: PROGRAM }), new Project({ files: PROGRAM })].map((project) => {
+      symlinkSync(REPOSITORY, project.path("node_modules/keelson"));
       reference(project, { main: "api/main.ts" });
       return [project.stack("shop").json(), project.stack("shop").json("keelson.json")];
     });
     expect(first).toEqual(second);
+    expect(JSON.stringify(first)).toContain('"../../../node_modules/keelson/dist/cli/main.js"');
   });
 
   test("runs no command on a Terraform Cloud worker, and lists the image once for `keelson images`", () => {
