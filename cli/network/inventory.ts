@@ -62,6 +62,19 @@ export function isPolicyKind(group: string, kind: string): boolean {
 
 const isNamespace = (object: NetworkObject) => object.kind === "Namespace" && groupOf(object) === "";
 
+export const matters = (object: NetworkObject): boolean =>
+  isNamespace(object) || isWorkload(object) || isPolicyKind(groupOf(object), object.kind);
+
+/** A misspelt kind, or a custom one that runs pods. */
+function seemsToMatter(object: NetworkObject): boolean {
+  const { spec } = object as { spec?: { podSelector?: unknown; template?: { spec?: { containers?: unknown } } } };
+  const kind = object.kind.normalize("NFKC").replace(/\W/g, "");
+  return (
+    /^(pod|namespace|cronjob)$|networkpolicy$/i.test(kind) ||
+    Boolean(spec?.podSelector ?? spec?.template?.spec?.containers)
+  );
+}
+
 /** Sorts a cluster's objects into what the analysis needs, and checks them. */
 export function takeInventory(source: ClusterObjects): Inventory {
   const warnings = [...(source.warnings ?? [])];
@@ -75,7 +88,15 @@ export function takeInventory(source: ClusterObjects): Inventory {
 
   const relevant = new Map<string, NetworkObject>();
   for (const object of source.objects) {
-    if (!isNamespace(object) && !isWorkload(object) && !isPolicyKind(groupOf(object), object.kind)) continue;
+    if (!matters(object)) {
+      if (seemsToMatter(object)) {
+        warnings.push(
+          `${fieldOf(object).path} it is left out, as "${object.kind}" of "${object.apiVersion}" is not a known ` +
+            "workload, policy or namespace. Check the spelling of both.",
+        );
+      }
+      continue;
+    }
     const key = `${groupOf(object)} ${nameOf(object)} ${object.metadata.name === undefined ? relevant.size : ""}`;
     const earlier = relevant.get(key);
     if (earlier !== undefined && !isDeepStrictEqual(earlier, object)) {

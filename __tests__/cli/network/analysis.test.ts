@@ -102,6 +102,17 @@ describe("what it cannot evaluate", () => {
   });
 });
 
+test("a misspelt kind and a custom workload are left out with a warning", () => {
+  const others = [
+    { ...denyAll("n"), kind: "Networkpolicy" },
+    { ...b, apiVersion: "example.com/v1" },
+  ];
+  expect(analyse(a, ...others).warnings).toEqual([
+    expect.stringMatching(/"Networkpolicy" of "networking.k8s.io\/v1" is not a known/),
+    expect.stringMatching(/"Deployment" of "example.com\/v1" is not a known/),
+  ]);
+});
+
 test("a misspelt field opens what Kubernetes would open, with a warning", () => {
   const { connections, warnings } = analyse(
     a,

@@ -3,8 +3,7 @@ import { isObject } from "../../shared/json";
 import { kubernetesType, MANIFEST_TYPE, objectFromConfig, UNKNOWN } from "../../shared/kubernetes-object";
 import type { ProjectStack } from "../../shared/project";
 import { groupOf, type NetworkObject } from "../field";
-import { isPolicyKind, type ClusterObjects } from "../inventory";
-import { isWorkload } from "../workloads";
+import { isPolicyKind, matters, type ClusterObjects } from "../inventory";
 
 /** Plain cdktf stacks that name one context or host are on one cluster. */
 export function clusterNameOf(stack: ProjectStack): string {
@@ -13,9 +12,6 @@ export function clusterNameOf(stack: ProjectStack): string {
   const name = provider?.["config_context"] ?? provider?.["host"];
   return typeof name === "string" ? name : stack.name;
 }
-
-const matters = (object: NetworkObject) =>
-  object.kind === "Namespace" || isWorkload(object) || isPolicyKind(groupOf(object), object.kind);
 
 /** The namespaces, workloads and policies that a stack declares. */
 export function objectsOf(stack: ProjectStack): NetworkObject[] {

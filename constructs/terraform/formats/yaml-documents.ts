@@ -12,6 +12,14 @@ export const MANIFEST_LIMITS = {
 /** Input that cannot be read. The message names the file, the line where it is known, and the remedy. */
 export class ManifestError extends Error {}
 
+/** Faults that are hard to see, or that the parser's message does not explain. */
+const REMEDIES: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, "Remove the Markdown fence."],
+  [/^ *\t/m, "Indent with spaces, not tabs."],
+  [/\u00A0/, "Replace the no-break space with an ordinary one."],
+  [/^ *\/\//m, "Remove the // comment."],
+];
+
 export interface Documents {
   readonly values: readonly unknown[];
   /** The line on which a document, or a mapping with a `metadata` key, starts. JSON has no lines. */
@@ -38,7 +46,12 @@ export function parseDocuments(source: string, file: string, warn?: (message: st
       const { mark, reason } = error as JsYaml.YAMLException;
       const place = `${file}:${mark.line + 1}`;
       if (reason !== "duplicated mapping key") {
-        throw new ManifestError(`${place}: this is not valid YAML or JSON (${reason}). Correct the syntax.`);
+        const nearby = text
+          .split("\n", mark.line + 1)
+          .slice(-3)
+          .join("\n");
+        const remedy = REMEDIES.find(([sign]) => sign.test(nearby))?.[1] ?? "Correct the syntax.";
+        throw new ManifestError(`${place}: this is not valid YAML or JSON (${reason}). ${remedy}`);
       }
       const problem = `${place}: a key is given twice. Remove one, or add the "---" that separates two objects.`;
       if (warn === undefined) throw new ManifestError(problem);

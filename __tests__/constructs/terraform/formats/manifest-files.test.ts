@@ -83,6 +83,7 @@ const laughs = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${
 
 test.each([
   ["bad syntax", object("a", "x: y: z\n"), /^a.yaml:5: this is not valid YAML/],
+  ["a tab", object("a", "x:\n\ty: 1\n  z: 2\n"), /^a.yaml:[67]: .*not tabs/],
   ["bad JSON", '{\n"kind": "Pod"\n"x": 1}', /^a.yaml:3: /],
   ["a forgotten separator", object("a") + object("b"), /^a.yaml:5: a key is given twice/],
   ["no kind", "apiVersion: v1\n", /^a.yaml:1: .* no kind/],
