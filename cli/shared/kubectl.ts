@@ -40,14 +40,16 @@ export async function kubectlForStack(stack: ProjectStack): Promise<Kubectl> {
 }
 
 /** For a cluster that no stack describes. Both default as they do in kubectl, except that a context must exist. */
-export async function kubectlForContext(options: { context?: string; kubeconfig?: string } = {}): Promise<Kubectl> {
+export async function kubectlForContext(
+  options: { context?: string; kubeconfig?: string } = {},
+): Promise<Kubectl & { readonly context: string }> {
   const args = options.kubeconfig === undefined ? [] : [`--kubeconfig=${resolve(options.kubeconfig)}`];
   // With no context kubectl would dial localhost.
   const context =
     options.context ||
     (await run("kubectl", [...args, "config", "current-context"], { ifMissing: INSTALL_KUBECTL })).stdout.trim();
   if (!context) throw new UserError("Your kubeconfig has no current context. Name one with --context.");
-  return { args: [...args, `--context=${context}`], env: process.env };
+  return { args: [...args, `--context=${context}`], env: process.env, context };
 }
 
 /** A temporary file may be written, with no secret in it. It is removed at exit. */

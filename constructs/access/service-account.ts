@@ -29,6 +29,8 @@ export interface ServiceAccountProps extends ObjectProps {
   readonly pullSecrets?: readonly KeySource[];
   /** @default none */
   readonly identity?: CloudIdentity;
+  /** Whether pods that do not say, such as a chart's, get a token. @default false, or true for an adopted account */
+  readonly mountToken?: boolean;
 }
 
 const RBAC = "rbac.authorization.k8s.io";
@@ -129,8 +131,7 @@ export class ServiceAccount extends ServiceAccountReference {
     }
     const annotations = { ...props.annotations, ...identity?.annotations };
     const resource = this.declare<ServiceAccountV1Config>({ ...props, annotations }, () => ({
-      // Pods of an adopted account may rely on its token. Keelson's own pods each say whether they want one.
-      automountServiceAccountToken: props.adopt ?? false,
+      automountServiceAccountToken: props.mountToken ?? props.adopt ?? false,
       imagePullSecret: pullSecrets?.map(({ name }) => ({ name })),
     }));
     for (const secret of pullSecrets ?? []) {

@@ -6,7 +6,7 @@ import { connect, type Peers } from "./connect";
 import { DIRECTIONS } from "./model";
 import type { PodSelection } from "./peer";
 import { type AllowOptions, PodOwner, Pods } from "./pods";
-import { declarePolicy } from "./policy";
+import { declarePolicy, type PolicyDetails } from "./policy";
 import { checkSameCluster } from "./resolve-peer";
 import { narrowSelector, type LabelSelector } from "./selector";
 
@@ -18,9 +18,7 @@ export interface EgressRule extends AllowOptions {
   readonly to: Peers;
 }
 
-export interface NetworkPolicyProps extends ObjectProps {
-  /** What it is for. It becomes the annotation `keelson/description`. @default none */
-  readonly description?: string;
+export interface NetworkPolicyProps extends ObjectProps, PolicyDetails {
   /** The pods of its namespace that it applies to. */
   readonly pods: LabelSelector | PodOwner | Pods | "all";
   /** Who may connect to them. `"none"` closes this direction with no rule. @default this policy leaves ingress alone */
@@ -50,8 +48,8 @@ export class NetworkPolicy extends NamespacedObject {
     const empty = closes.find((direction) => props[direction]?.length === 0);
     if (empty) throw new InputError(`${empty} is an empty list. Give a rule, or say "none" to allow nothing.`);
     const subject = { ...this.select(props.pods), scope: this, namespace: this.namespace, policyName: this.name };
-    const { description, labels, annotations, adopt } = props;
-    declarePolicy(subject, closes, { description, labels, annotations, adopt });
+    const { description, dns, labels, annotations, adopt } = props;
+    declarePolicy(subject, closes, { description, dns, labels, annotations, adopt });
     return subject;
   }
 

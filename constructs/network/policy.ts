@@ -28,7 +28,10 @@ const SYSTEM_NAMESPACE = /^(default$|kube-)/;
 export type RuleMode = "closes" | "opens";
 
 export interface PolicyDetails extends Omit<ObjectProps, "name"> {
+  /** What it is for. It becomes the annotation `keelson/description`. @default none */
   readonly description?: string;
+  /** Whether egress rules also allow DNS, in a namespace that Keelson has not closed. @default true */
+  readonly dns?: boolean;
 }
 
 interface Draft {
@@ -200,10 +203,10 @@ function writePolicies(ledger: Ledger): void {
       const scope = (draft.pods.shared && facts.scope) || draft.pods.scope;
       draft.objects = checked(scope, () => {
         const rules = (way: Direction) => (closes.includes(way) ? draft.rules[way] : []);
+        const { description, dns: withDns = true, ...props } = draft.details ?? {};
         // Without this, the first rule for a pod's egress would take its DNS away.
-        const dns = rules("egress").length > 0 && !facts.dnsDecided ? [dnsRule(scope)] : [];
+        const dns = rules("egress").length > 0 && !facts.dnsDecided && withDns ? [dnsRule(scope)] : [];
         const policy = { namespace, name, pods: normalSelector(draft.pods), closes, ingress: rules("ingress") };
-        const { description, ...props } = draft.details ?? {};
         return writePolicy(scope, { ...policy, description, egress: [...rules("egress"), ...dns] }, props);
       });
     }

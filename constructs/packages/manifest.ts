@@ -10,6 +10,7 @@ import { beforeSynth } from "../terraform/before-synth";
 import { checked, InputError, requireLiteral } from "../terraform/errors";
 import type { ManifestObject } from "../terraform/formats/manifest-files";
 import { FIELD_MANAGER } from "../terraform/formats/marks";
+import { isClusterWide } from "../terraform/formats/object-types";
 import { projectPath } from "../terraform/paths";
 import { isPlainObject } from "../terraform/plain-data";
 import { defineKind, followDefinition } from "../cluster/definitions";
@@ -47,25 +48,6 @@ export type ManifestProps = ManifestOptions & ({ readonly object: ManifestBody }
 const DATA_KINDS = ["Namespace", "PersistentVolume", "PersistentVolumeClaim"];
 const SERVER_METADATA = ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
 
-/** Built-in and common kinds that are in no namespace, besides those whose names start with "Cluster". */
-const CLUSTER_WIDE = [
-  "APIService",
-  "CSIDriver",
-  "CustomResourceDefinition",
-  "GatewayClass",
-  "IngressClass",
-  "MutatingWebhookConfiguration",
-  "Namespace",
-  "PersistentVolume",
-  "PriorityClass",
-  "RuntimeClass",
-  "StorageClass",
-  "ValidatingAdmissionPolicy",
-  "ValidatingAdmissionPolicyBinding",
-  "ValidatingWebhookConfiguration",
-  "VolumeSnapshotClass",
-];
-
 function bodyOf(given: ManifestBody | ManifestObject, scopeNamespace: string | undefined): ManifestBody {
   const { apiVersion, kind, metadata, status: _status, ...fields } = given;
   if (!apiVersion || !kind || !isPlainObject(metadata))
@@ -77,7 +59,7 @@ function bodyOf(given: ManifestBody | ManifestObject, scopeNamespace: string | u
     );
   }
   const own = requireLiteral("metadata.namespace", metadata.namespace as string | undefined);
-  const clusterWide = CLUSTER_WIDE.includes(kind) || /^Cluster[A-Z]/.test(kind);
+  const clusterWide = isClusterWide(kind);
   if (own && scopeNamespace !== undefined && own !== scopeNamespace && !clusterWide) {
     throw new InputError(
       `${kind} "${name}" is in the namespace "${own}", but its scope is "${scopeNamespace}". Use the stack as the scope.`,

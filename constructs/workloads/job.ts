@@ -55,5 +55,7 @@ export class Job extends Workload {
       return { spec, waitForCompletion: this.stack.waitForReady, timeouts: timeoutsOf(timeoutSeconds) };
     });
     this.resource.lifecycle = { replaceTriggeredBy: [`terraform_data.${trigger}`] };
+    // The provider would replace an adopted Job over the defaults that it adds, and so run it again.
+    if (props.adopt) this.resource.ignoreChanges("spec");
   }
 }

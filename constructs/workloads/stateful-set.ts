@@ -101,8 +101,12 @@ export class StatefulSet extends LongRunningWorkload {
     if (templates.length === 0) return;
     const kubectl = `kubectl -n ${this.namespace}`;
     const postcondition = templates.map(({ metadata: { name }, spec }, index) => {
-      const path = `spec[0].volume_claim_template[${index}].spec`;
-      this.resource.ignoreChanges(path);
+      const template = `spec[0].volume_claim_template[${index}]`;
+      const path = `${template}.spec`;
+      this.resource.ignoreChanges(
+        path,
+        ...["namespace", "labels", "annotations"].map((key) => `${template}.metadata[0].${key}`),
+      );
       const size = requireLiteral("A claim's size", spec.resources.requests.storage);
       const storageClass = spec.storageClassName && requireLiteral("A claim's storageClass", spec.storageClassName);
       const checks = [

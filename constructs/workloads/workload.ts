@@ -7,7 +7,7 @@ import type { KeySource } from "../config/key-source";
 import { resolveImage } from "../images/image";
 import type { ServiceFront } from "../network/peer";
 import { PodOwner, Pods } from "../network/pods";
-import { policiesOf } from "../network/policy";
+import { declarePolicy, policiesOf, type PolicyDetails } from "../network/policy";
 import { Claim, ClaimReference } from "../storage/claim";
 import { checked, hasToken, InputError, reportError } from "../terraform/errors";
 import { Marks } from "../terraform/formats/marks";
@@ -27,6 +27,13 @@ export interface WorkloadProps extends ObjectProps, PodProps {
    * @default { "keelson/<kind>": name }
    */
   readonly selector?: Readonly<Record<string, string>>;
+  /** The policy that its rules go into. Give it to adopt one that exists. @default one named `<kind>-<name>` */
+  readonly policy?: WorkloadPolicy;
+}
+
+export interface WorkloadPolicy extends ObjectProps, PolicyDetails {
+  /** The directions that are closed even with no rule. @default none */
+  readonly closes?: readonly ("ingress" | "egress")[];
 }
 
 export interface PodTemplate {
@@ -89,7 +96,7 @@ export abstract class Workload extends PodOwner {
       scope: this,
       namespace: this.namespace,
       labels: this.selector,
-      policyName: policyNameOf(this),
+      policyName: this.workload.policy?.name ?? policyNameOf(this),
       ports,
       service: this.serviceFront,
       hostNetwork: this.workload.hostNetwork,
@@ -122,6 +129,10 @@ export abstract class Workload extends PodOwner {
     this.declare<Config>({ ...this.workload, labels: this.allLabels }, () =>
       deepMerge(config(this.template(restartPolicy)), overrides as DeepPartial<Omit<Config, "metadata">> | undefined),
     );
+    if (this.workload.policy) {
+      const { name: _name, closes = [], ...details } = this.workload.policy;
+      checked(this, () => declarePolicy(this.pods().selection, closes, details));
+    }
     for (const { peer, ports } of this.workload.serviceAccount?.cloudIdentity?.egress ?? [])
       this.pods().keepOpenTo(peer, { ports });
     const { containers = [], initContainers = [] } = this.workload;

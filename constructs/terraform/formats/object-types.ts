@@ -25,3 +25,31 @@ export const TYPED_RESOURCES = {
 } as const;
 
 export type TypedKind = keyof typeof TYPED_RESOURCES;
+
+/** Built-in and common kinds that are in no namespace, besides those whose names start with "Cluster". */
+const CLUSTER_WIDE = [
+  "APIService",
+  "CSIDriver",
+  "CustomResourceDefinition",
+  "GatewayClass",
+  "IngressClass",
+  "MutatingWebhookConfiguration",
+  "Namespace",
+  "PersistentVolume",
+  "PriorityClass",
+  "RuntimeClass",
+  "StorageClass",
+  "ValidatingAdmissionPolicy",
+  "ValidatingAdmissionPolicyBinding",
+  "ValidatingWebhookConfiguration",
+  "VolumeSnapshotClass",
+];
+
+/** A guess from the name, for where no cluster can be asked. */
+export function isClusterWide(kind: string): boolean {
+  return CLUSTER_WIDE.includes(kind) || /^Cluster[A-Z]/.test(kind);
+}
+
+/** The provider drops tolerations with these keys when it reads a pod back. */
+export const UNREADABLE_TOLERATIONS =
+  /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|(memory|disk|pid)-pressure)$/;

@@ -1,6 +1,7 @@
 import { checkLabels } from "../../cluster/names";
 import type { PodOwner } from "../../network/pods";
 import { InputError } from "../../terraform/errors";
+import { UNREADABLE_TOLERATIONS } from "../../terraform/formats/object-types";
 import { unlessEmpty } from "../../terraform/plain-data";
 import type { AffinitySpec, PodSpec } from "./provider-types";
 
@@ -63,8 +64,6 @@ export interface SchedulingProps {
 }
 
 const TOPOLOGY = { node: "kubernetes.io/hostname", zone: "topology.kubernetes.io/zone" };
-const CONDITION_TAINTS =
-  /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|(memory|disk|pid)-pressure)$/;
 const WEIGHT = 100;
 
 type Labels = Readonly<Record<string, string>>;
@@ -122,7 +121,7 @@ function affinityOf(affinity: Affinity, selector: Labels): AffinitySpec | undefi
 export function schedulingOf(props: SchedulingProps, selector: Labels): PodSpec {
   const { nodeSelector, tolerations, affinity, spread, priorityClassName, runtimeClassName } = props;
   checkLabels("nodeSelector", nodeSelector);
-  const unreadable = tolerations?.find(({ key = "" }) => CONDITION_TAINTS.test(key));
+  const unreadable = tolerations?.find(({ key = "" }) => UNREADABLE_TOLERATIONS.test(key));
   if (unreadable) {
     throw new InputError(
       `The provider never reads a toleration of "${unreadable.key}" back, so every plan would show a change. ` +

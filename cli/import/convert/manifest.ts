@@ -1,0 +1,47 @@
+import { isServerDefault, USER_MAPS } from "../../drift/kubernetes/defaults";
+import { isObject } from "../../shared/json";
+import { call, code, library } from "../code";
+import type { StackCode } from "../program";
+import type { Candidate } from "./candidate";
+
+/** Leaving these out would say something else than the value that they have. */
+const ALWAYS_KEPT = [
+  "runAsNonRoot",
+  "maxSurge",
+  "maxUnavailable",
+  "completions",
+  "policyTypes",
+  "metadata",
+  "apiGroup",
+];
+
+function withoutDefaults(value: unknown, parentKey: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutDefaults(item, parentKey));
+  if (!isObject(value) || USER_MAPS.has(parentKey) || parentKey === "selector") return value;
+  const said = Object.entries(value).filter(
+    // The server drops an empty string, and the provider then finds its own write changed.
+    ([key, field]) =>
+      field !== null &&
+      !(key === "value" && field === "") &&
+      (ALWAYS_KEPT.includes(key) || !isServerDefault(parentKey, key, field, value)),
+  );
+  return Object.fromEntries(said.map(([key, field]) => [key, withoutDefaults(field, key)]));
+}
+
+/** Adopts an object as it is, in Kubernetes' own spelling. */
+export function addManifest(stack: StackCode, candidate: Candidate): void {
+  const { apiVersion, kind } = candidate.object;
+  const builtIn = !apiVersion.includes(".") || apiVersion.includes(".k8s.io/");
+  const fields =
+    builtIn && kind !== "CustomResourceDefinition" && !apiVersion.startsWith("gateway.")
+      ? withoutDefaults(candidate.fields.value, "")
+      : candidate.fields.value;
+  const object = { apiVersion, kind, metadata: { name: candidate.name, ...candidate.metadata }, ...(fields as object) };
+  const manifest = call(code`new ${library("Manifest")}`, stack.scope, `${kind.toLowerCase()}-${candidate.name}`, {
+    adopt: true,
+    object,
+  });
+  const { statement } = stack.add("manifests", manifest);
+  if (candidate.unexpressed.length > 0)
+    statement.comment = `A manifest, because of ${candidate.unexpressed.join(", ")}.`;
+}
