@@ -51,5 +51,8 @@ export class CronJob extends Workload {
         jobTemplate: { metadata: {}, spec: runSpecOf(props, template) },
       },
     }));
+    // The provider reads a missing number as 0, and would replace the CronJob to write its own default.
+    if (props.adopt && props.completions === undefined)
+      this.resource.ignoreChanges("spec[0].job_template[0].spec[0].completions");
   }
 }

@@ -116,8 +116,8 @@ describeWith([needs.controlPlane()], "keelson import", () => {
     await plane.kubectl(["-n", "wiki", "wait", "--for=create", "pod/postgres-0", "--timeout=60s"]);
     const { before, after, source, state } = await expectAdopted("wiki", ["--live"]);
     expect(after).toEqual(before);
-    expect(source).toContain('Secret.existing(wikiNamespace, "db")');
-    expect(source.match(/new Manifest\(\w+, "[\w-]+"/g)).toEqual(['new Manifest(wikiNamespace, "ingress-wiki"']);
+    expect(source).toContain('Secret.existing(wiki, "db")');
+    expect(source.match(/new Manifest\(\w+, "[\w-]+"/g)).toEqual(['new Manifest(wiki, "ingress-wiki"']);
     expect(source + state).not.toMatch(/c4nary|YzRuYXJ5/);
   });
 

@@ -29,8 +29,6 @@ function rollingUpdateOf(strategy: Fields, defaults: Readonly<Record<string, unk
 }
 
 function runProps(run: Fields) {
-  // The provider would send one completion, where none means a work queue.
-  if ((run.get<number>("parallelism") ?? 1) > 1 && run.value["completions"] === undefined) run.refuse("parallelism");
   const restartPolicy = run.at("template").at("spec").raw("restartPolicy");
   return {
     ...run.pick("backoffLimit", "activeDeadlineSeconds", "completions", "parallelism"),
