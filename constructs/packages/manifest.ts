@@ -15,6 +15,7 @@ import { projectPath } from "../terraform/paths";
 import { isPlainObject } from "../terraform/plain-data";
 import { defineKind, followDefinition } from "../cluster/definitions";
 import { readObjects } from "./read-objects";
+import { inServerSpelling } from "./server-spelling";
 
 /** Any Kubernetes object, in Kubernetes' own spelling. */
 export interface ManifestBody {
@@ -99,7 +100,7 @@ export class Manifest extends Construct {
   }
 
   private declare(object: ManifestBody | ManifestObject, props: ManifestProps): KubernetesObject {
-    const manifest = bodyOf(object, findNamespace(this)?.name);
+    const manifest = inServerSpelling(bodyOf(object, findNamespace(this)?.name));
     const { apiVersion, kind, metadata } = manifest;
     const { name, namespace } = metadata;
     const resource: KubernetesObject = new KubernetesObject<ManifestConfig>(

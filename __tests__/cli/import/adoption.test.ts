@@ -25,6 +25,7 @@ function meaningOf(value, key = "") {
     privileged: false,
     readOnlyRootFilesystem: false,
     optional: false,
+    operator: "Equal",
     manualSelector: false,
     completionMode: "NonIndexed",
     backoffLimit: 6,

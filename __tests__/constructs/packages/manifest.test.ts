@@ -43,7 +43,25 @@ describeWith([needs.controlPlane()], "Manifest", () => {
     "apiVersion: v1",
     "kind: ConfigMap",
     "metadata: { name: one }",
-    "data: { camelCase: x }",
+    "data: { camelCase: x, value: '' }",
+    "---",
+    "apiVersion: apps/v1",
+    "kind: Deployment",
+    "metadata: { name: one }",
+    "spec:",
+    "  replicas: 0",
+    "  minReadySeconds: 0",
+    "  selector: { matchLabels: { app: one } }",
+    "  template:",
+    "    metadata: { labels: { app: one }, annotations: {}, creationTimestamp: null }",
+    "    spec:",
+    "      hostNetwork: false",
+    "      securityContext: {}",
+    "      tolerations: []",
+    "      volumes: [{ name: v, emptyDir: { sizeLimit: 1024Mi } }]",
+    "      containers:",
+    "        - { name: a, image: 'a:1', env: [{ name: A, value: '' }], resources: { limits: { cpu: 0.5 } },",
+    "            volumeMounts: [{ name: v, mountPath: /v, readOnly: false }] }",
     "",
   ].join("\r\n");
 
@@ -86,6 +104,6 @@ describeWith([needs.controlPlane()], "Manifest", () => {
     ]);
     await stack.apply();
     expect((await plane.get(`widgets.${group}`, "one", ns)).spec).toEqual({ shellCommand: "echo ${HOME}" });
-    expect((await plane.get("configmap", "one", ns)).data).toEqual({ camelCase: "x" });
+    expect((await plane.get("configmap", "one", ns)).data).toEqual({ camelCase: "x", value: "" });
   });
 });

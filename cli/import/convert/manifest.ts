@@ -19,11 +19,7 @@ function withoutDefaults(value: unknown, parentKey: string): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutDefaults(item, parentKey));
   if (!isObject(value) || USER_MAPS.has(parentKey) || parentKey === "selector") return value;
   const said = Object.entries(value).filter(
-    // The server drops an empty string, and the provider then finds its own write changed.
-    ([key, field]) =>
-      field !== null &&
-      !(key === "value" && field === "") &&
-      (ALWAYS_KEPT.includes(key) || !isServerDefault(parentKey, key, field, value)),
+    ([key, field]) => field !== null && (ALWAYS_KEPT.includes(key) || !isServerDefault(parentKey, key, field, value)),
   );
   return Object.fromEntries(said.map(([key, field]) => [key, withoutDefaults(field, key)]));
 }
