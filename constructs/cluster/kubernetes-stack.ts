@@ -1,6 +1,6 @@
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { DefaultTokenResolver, StringConcat, TerraformResource, Tokenization } from "cdktf";
+import { Annotations, DefaultTokenResolver, StringConcat, TerraformResource, Tokenization } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
 import { beforeSynth } from "../terraform/before-synth";
 import { checked, hasToken, InputError, reportError, requireLiteral } from "../terraform/errors";
@@ -20,6 +20,9 @@ export interface KubernetesStackProps extends StackProps {
 
 /** Controllers write these. Without the list, each plan would offer to remove them. */
 const CONTROLLER_ANNOTATIONS = ["^cloud\\.google\\.com/neg", "^metallb\\.(io|universe\\.tf)/ip-allocated-from-pool$"];
+
+/** Past this, Terraform's time for each resource starts to grow with the size of the stack. */
+const COMFORTABLE_RESOURCES = 600;
 
 const stacksByCluster = perApp(() => new Map<string, KubernetesStack[]>());
 
@@ -62,6 +65,7 @@ export class KubernetesStack extends Stack {
       waitForReady: this.waitForReady,
     };
     beforeSynth(this, () => this.checkConnectionIsUpstream());
+    beforeSynth(this, () => this.warnIfLarge(), "seal");
   }
 
   override get clusterName(): string {
@@ -119,15 +123,27 @@ export class KubernetesStack extends Stack {
     }
   }
 
+  private warnIfLarge(): void {
+    const count = this.resources.length;
+    if (count <= COMFORTABLE_RESOURCES) return;
+    Annotations.of(this).addWarning(
+      `This stack has ${count} resources, and past about ${COMFORTABLE_RESOURCES} Terraform slows down much faster than ` +
+        "a stack grows. Give each team or group of namespaces a KubernetesStack of its own: allowTo works across " +
+        'stacks. For one that is deployed, see "Split a stack" in docs/operations.md.',
+    );
+  }
+
+  private get resources(): TerraformResource[] {
+    return this.node.findAll().filter(TerraformResource.isTerraformResource);
+  }
+
   /** On the first run such a value is unknown, and the provider then dials localhost. */
   private checkConnectionIsUpstream(): void {
     const tokens = Object.values(this.settings).filter(hasToken);
     if (tokens.length === 0) return;
     const resolver = new DefaultTokenResolver(new StringConcat());
     const code = JSON.stringify(Tokenization.resolve(tokens, { scope: this, resolver, preparing: true }));
-    const own = this.node
-      .findAll()
-      .filter(TerraformResource.isTerraformResource)
+    const own = this.resources
       .map((resource) => `${resource.terraformResourceType}.${resource.friendlyUniqueId}`)
       .find((address) => code.includes(`{${address}.`) || code.includes(`(${address}.`));
     if (own) {

@@ -2,6 +2,7 @@ import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { beforeSynth } from "../terraform/before-synth";
 import { literal } from "../terraform/literal";
+import { isFinished } from "../terraform/shortcut";
 import { KubernetesStack } from "./kubernetes-stack";
 import { toProviderSpelling } from "./provider-spelling";
 
@@ -9,6 +10,7 @@ import { toProviderSpelling } from "./provider-spelling";
 export class ProviderResource<Config = unknown> extends TerraformResource {
   readonly stack: KubernetesStack;
   private attributes: Record<string, unknown> = {};
+  private finished = false;
   private readonly prerequisites = new Set<TerraformResource>();
 
   constructor(scope: Construct, id: string, address: { type: string; name: string }, config: () => Config) {
@@ -31,11 +33,13 @@ export class ProviderResource<Config = unknown> extends TerraformResource {
   }
 
   protected override synthesizeAttributes(): Record<string, unknown> {
-    return this.attributes;
+    const untouched = this.finished && Object.keys(this.rawOverrides).length === 0;
+    return untouched && this.stack.shortcut?.take(this, this.attributes) ? {} : this.attributes;
   }
 
   private render(config: Config): void {
     this.attributes = literal(toProviderSpelling(config)) as Record<string, unknown>;
+    this.finished = isFinished(this.attributes);
     const addresses = [...this.prerequisites]
       .filter((other) => other.cdktfStack === this.stack)
       .map((other) => `${other.terraformResourceType}.${other.friendlyUniqueId}`);

@@ -20,6 +20,7 @@ import { stackFolder } from "./paths";
 import { perApp } from "./per-app";
 import { isPlainObject, mapValues } from "./plain-data";
 import { RawBlocks } from "./raw-blocks";
+import { Shortcut } from "./shortcut";
 
 export interface StackProps {
   /** Where the state is kept. */
@@ -47,6 +48,8 @@ export class Stack extends TerraformStack {
   readonly secretVariables = new Map<string, boolean>();
   /** @internal */
   readonly blocks: RawBlocks;
+  /** Absent once the stack has an override, which must find every attribute in its place. @internal */
+  shortcut?: Shortcut = new Shortcut();
   /** @internal */
   protected clusterRecord?: ClusterRecord;
 
@@ -138,14 +141,17 @@ export class Stack extends TerraformStack {
     }
   }
 
+  override addOverride(path: string, value: unknown): void {
+    if (/^resource(\.|$)/.test(path)) this.shortcut = undefined;
+    super.addOverride(path, value);
+  }
+
   override prepareStack(): void {
-    settle(this);
-    super.prepareStack();
+    this.walk(() => super.prepareStack());
   }
 
   override toTerraform(): unknown {
-    settle(this);
-    return super.toTerraform();
+    return this.walk(() => super.toTerraform());
   }
 
   override toHclTerraform(): never {
@@ -165,6 +171,11 @@ export class Stack extends TerraformStack {
       return mapValues(item, (field, key) => visit(field, `${output}_${key.replace(/\W/g, "_")}`));
     };
     return visit(value, `keelson_${name}`) as Deferred<T>;
+  }
+
+  private walk<T>(work: () => T): T {
+    settle(this);
+    return this.shortcut ? this.shortcut.during(work) : work();
   }
 
   private checkDistinct(): void {
