@@ -1,1 +1,3 @@
-export type { Construct } from "constructs";
+export type * from "./host-settings";
+export { K0sCluster } from "./k0s-cluster";
+export type * from "./props";
