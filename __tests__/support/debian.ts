@@ -6,9 +6,10 @@ import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { machine } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
+import { REPOSITORY } from "./scratch";
 
 const run = promisify(execFile);
-const CACHE = join(__dirname, "..", "..", ".keelson", "debian");
+const CACHE = join(REPOSITORY, ".keelson", "debian");
 
 export interface DebianPackages {
   /** The folder that stands for `/`: a package's `/usr/bin/runc` is `<root>/usr/bin/runc`. */

@@ -4,6 +4,7 @@ import * as plus from "cdk8s-plus-33";
 import { App, TerraformStack } from "cdktf";
 import { CDK8sProvider } from "cdktf-cdk8s";
 import { type Application, applications } from "./applications";
+import { given } from "./program-arguments";
 
 const manifests = new cdk8s.App();
 const chart = new cdk8s.Chart(manifests, "bench");
@@ -69,7 +70,7 @@ function addStatefulSet({ name, team: namespace, port }: Application, props: plu
   return workload;
 }
 
-for (const application of applications(Number(process.argv[2]))) {
+for (const application of applications(given.count)) {
   const { name, team, port, replicas, calls } = application;
   if (!teams.has(team)) addTeam(team);
   const metadata = { name, namespace: team };
@@ -91,5 +92,9 @@ for (const application of applications(Number(process.argv[2]))) {
 }
 
 const app = new App();
-new CDK8sProvider(new TerraformStack(app, "bench"), "cluster", { cdk8sApp: manifests, configContext: "bench" });
+new CDK8sProvider(new TerraformStack(app, "bench"), "cluster", {
+  cdk8sApp: manifests,
+  configPath: given.kubeconfig,
+  configContext: given.context,
+});
 app.synth();

@@ -6,7 +6,8 @@ import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClusterClient } from "../control-plane";
 import { debianPackages, hasApt } from "../debian";
-import { needs, type Requirement } from "../requirements";
+import { needs, type Requirement } from "../needs";
+import { REPOSITORY } from "../scratch";
 import { output } from "../run";
 import { writeBusybox, writeNodeJs } from "./root-filesystems";
 import * as settings from "./settings";
@@ -80,7 +81,7 @@ export class TestNode {
     const { NODE_NAME, NODE_ADDRESS, POD_RANGE, SERVICE_RANGE } = settings;
     const xtables = join(debian.root, `usr/lib/${machine()}-linux-gnu/xtables`);
     // Detached, so that a signal to the tests' process group leaves it alive to clean up.
-    const supervisor = spawn("bash", [join(__dirname, "supervise.sh"), folder], {
+    const supervisor = spawn("bash", [join(REPOSITORY, "__tests__", "support", "node", "supervise.sh"), folder], {
       detached: true,
       stdio: ["pipe", "pipe", "ignore"],
       env: {
