@@ -1,6 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import type { IncomingMessage, RequestListener, Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 
 export interface StandInRequest {
@@ -60,4 +63,13 @@ export async function closeServer(server: Server): Promise<void> {
   const closed = once(server.close(), "close");
   server.closeAllConnections();
   await closed;
+}
+
+/** Makes a key and a self-signed certificate for a name such as `IP:127.0.0.1`. `file` suits `SSL_CERT_FILE`. */
+export function selfSigned(directory: string, name: string): { key: Buffer; cert: Buffer; file: string } {
+  const [key, file] = [join(directory, "key.pem"), join(directory, "certificate.pem")];
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=stand-in";
+  const output = ["-addext", `subjectAltName=${name}`, "-keyout", key, "-out", file];
+  execFileSync("openssl", [...request.split(" "), ...output], { stdio: "pipe" });
+  return { key: readFileSync(key), cert: readFileSync(file), file };
 }

@@ -1,4 +1,5 @@
 import { createServer } from "node:http";
+import type { Server } from "node:net";
 import { join } from "node:path";
 import { closeServer, listener, listenOnLoopback, Refusal, type Reply, type StandInRequest } from "../stand-in";
 import { Discovery } from "./discovery";
@@ -10,6 +11,8 @@ export interface GoogleCloud {
   readonly storage: StorageApi;
   /** The number of each project that the credentials can see, by id. */
   readonly projects: Map<string, string>;
+  /** Servers that answer in place of a public `<host>:<port>`, to clients that obey `HTTPS_PROXY`. */
+  readonly hosts: Map<string, Server>;
   readonly port: number;
   /** Points the Google provider and the `gcs` backend at the stand-in, with made-up credentials. */
   readonly env: Readonly<Record<string, string>>;
@@ -36,13 +39,20 @@ export async function startGoogleCloud(projectNumbers: Readonly<Record<string, s
   }
 
   const server = createServer(listener(handle, ({ status, message }) => ({ error: { code: status, message } })));
-  // The provider asks a fixed Google URL who the user is, and retries for ever unless it is refused outright.
-  server.on("connect", (_request, socket) => socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\n\r\n"));
+  const hosts = new Map<string, Server>();
+  server.on("connect", ({ url = "" }, socket) => {
+    socket.on("error", () => {});
+    const host = hosts.get(url);
+    // The provider asks a fixed Google URL who the user is, and retries for ever unless it is refused outright.
+    if (host) socket.write("HTTP/1.1 200 OK\r\n\r\n", () => host.emit("connection", socket));
+    else socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
   const port = await listenOnLoopback(server);
   const origin = `http://127.0.0.1:${port}`;
   const env = {
     GOOGLE_OAUTH_ACCESS_TOKEN: ACCESS_TOKEN,
     GOOGLE_GKEONPREM_CUSTOM_ENDPOINT: `${origin}/v1/`,
+    // The clients of these two APIs add the version themselves.
     GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT: `${origin}/`,
     GOOGLE_CLOUD_BILLING_CUSTOM_ENDPOINT: `${origin}/`,
     GOOGLE_STORAGE_CUSTOM_ENDPOINT: `${origin}/storage/v1/`,
@@ -51,5 +61,5 @@ export async function startGoogleCloud(projectNumbers: Readonly<Record<string, s
     NO_PROXY: "",
     no_proxy: "",
   };
-  return { gke, storage, projects, port, env, stop: () => closeServer(server) };
+  return { gke, storage, projects, hosts, port, env, stop: () => closeServer(server) };
 }

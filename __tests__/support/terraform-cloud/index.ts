@@ -1,9 +1,16 @@
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Server } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { closeServer, listener, listenOnLoopback, Refusal, type Reply, type StandInRequest } from "../stand-in";
+import {
+  closeServer,
+  listener,
+  listenOnLoopback,
+  Refusal,
+  type Reply,
+  selfSigned,
+  type StandInRequest,
+} from "../stand-in";
 import { type Route, runRoutes, stateRoutes, workspaceRoutes } from "./routes";
 import { Run, type RunRequest } from "./run";
 import { Workspace, type WorkspaceSettings } from "./workspace";
@@ -29,7 +36,7 @@ export class TerraformCloud {
   port = 0;
 
   private readonly directory = mkdtempSync(join(tmpdir(), "keelson-terraform-cloud-"));
-  private readonly certificate = join(this.directory, "certificate.pem");
+  private readonly tls = selfSigned(this.directory, "IP:127.0.0.1");
   private readonly workers = new AbortController();
   private readonly routes: readonly Route[];
   private readonly server: Server;
@@ -42,13 +49,9 @@ export class TerraformCloud {
   }
 
   private constructor(private readonly cliConfig: string) {
-    const key = join(this.directory, "key.pem");
-    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=stand-in";
-    const output = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", this.certificate];
-    execFileSync("openssl", [...request.split(" "), ...output], { stdio: "pipe" });
     this.routes = [...workspaceRoutes(this), ...stateRoutes(this), ...runRoutes(this)];
     this.server = createServer(
-      { key: readFileSync(key), cert: readFileSync(this.certificate) },
+      this.tls,
       listener(
         (incoming) => this.handle(incoming),
         ({ status, message }) => ({ errors: [{ status: String(status), title: message }] }),
@@ -102,7 +105,7 @@ export class TerraformCloud {
   private login(token: string): Record<string, string> {
     const file = join(this.directory, `${token}.tfrc`);
     writeFileSync(file, `${this.cliConfig}\ncredentials "${this.hostname}" {\n  token = "${token}"\n}\n`);
-    return { TF_CLI_CONFIG_FILE: file, SSL_CERT_FILE: this.certificate, NODE_EXTRA_CA_CERTS: this.certificate };
+    return { TF_CLI_CONFIG_FILE: file, SSL_CERT_FILE: this.tls.file, NODE_EXTRA_CA_CERTS: this.tls.file };
   }
 
   private handle(request: StandInRequest): Reply | Promise<Reply> {
