@@ -14,7 +14,7 @@ test("every package that the published code loads is a dependency or a peer", as
   const loaded = ["cli", "constructs", ".gen"]
     .flatMap((folder) => Object.entries(filesUnder(join(REPOSITORY, "dist", folder))))
     .filter(([path]) => path.endsWith(".js"))
-    .flatMap(([, code]) => [...code.matchAll(/\b(?:require|import)\("((?:@[\w-]+\/)?\w[\w:.-]*)/g)])
+    .flatMap(([, code]) => [...code.matchAll(/(?<![.\w])(?:require|import)\("((?:@[\w-]+\/)?\w[\w:.-]*)/g)])
     .map(([, source = ""]) => source);
   expect(loaded).toContain("commander");
   expect([...new Set(loaded)].filter((source) => !isBuiltin(source) && !declared.includes(source))).toEqual([]);

@@ -82,7 +82,10 @@ for (const application of applications(given.count)) {
     });
   }
   // `connections.allowTo` would make two policies for each connection, which is more work than Keelson's one each.
-  const policy = new plus.NetworkPolicy(chart, `${name}-policy`, { metadata, selector: workload });
+  const policy = new plus.NetworkPolicy(chart, `${name}-policy`, {
+    metadata: { name: `${application.stateful ? "statefulset" : "deployment"}-${name}`, namespace: team },
+    selector: workload,
+  });
   declared.set(name, { workload, policy, port });
   const callee = declared.get(calls ?? "");
   if (callee) {
