@@ -82,6 +82,39 @@ test("renaming a file of a local chart changes the release", () => {
   expect(release()).not.toEqual(before);
 });
 
+test("a value from another stack, as a key, as text or as a number, makes that stack a dependency", () => {
+  const project = new Project();
+  const dependencies = project.synth((app) => {
+    const later = new TerraformVariable(stackOn(app, "upstream"), "later", {});
+    const uses: ((namespace: Namespace) => unknown)[] = [
+      (scope) => new ConfigMap(scope, "settings", { data: { [later.stringValue]: "key" } }),
+      (scope) => new ConfigMap(scope, "settings", { data: { text: `a ${later.stringValue}` } }),
+      (scope) => new Deployment(scope, "web", { minReadySeconds: later.numberValue, containers: [{ image: "web:1" }] }),
+    ];
+    return uses.map((use, index) => {
+      const stack = stackOn(app, `user-${index}`);
+      use(new Namespace(stack, `user-${index}`));
+      return stack.dependencies;
+    });
+  });
+  expect(dependencies.map((stacks) => stacks.map(({ node }) => node.id))).toEqual(Array(3).fill(["upstream"]));
+  expect(JSON.stringify(project.stack("upstream").json().output)).toContain("var.later");
+});
+
+test.each(["resource", "stack"])("an override of the %s merges into what a construct wrote", (level) => {
+  const project = new Project();
+  project.synth((app) => {
+    const stack = stackOn(app, "shop");
+    const { resource } = new ConfigMap(new Namespace(stack, "shop"), "settings", { data: { kept: "1" } });
+    if (level === "resource") resource?.addOverride("data.added", "2");
+    else stack.addOverride("resource.kubernetes_config_map_v1.shop_settings.data.added", "2");
+  });
+  expect(project.stack("shop").json()).toHaveProperty("resource.kubernetes_config_map_v1.shop_settings.data", {
+    kept: "1",
+    added: "2",
+  });
+});
+
 test("two stacks cannot share a state", () => {
   const backend = { kind: "cloud", organization: "acme", workspace: "one", remoteRuns: false } as const;
   expect(synthOf((app) => ["a", "b"].map((id) => stackOn(app, id, "dev", backend)))).toThrow(/uses the same state/);
