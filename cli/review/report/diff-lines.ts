@@ -12,7 +12,9 @@ const LONGEST_VALUE = 1000;
 export function diffLines(change: Change): string[] {
   const { action, before, after, hiddenFields, forcedBy } = change;
   if (action === "delete" || action === "forget" || action === "none") return [];
-  if (hiddenFields?.length) return hiddenFields.map((path) => `! ${path}: ${HIDDEN_AND_CHANGED}`);
+  if (hiddenFields !== undefined) {
+    return hiddenFields.map((path) => (before ? `! ${path}: ${HIDDEN_AND_CHANGED}` : `+ ${path}: ${HIDDEN}`));
+  }
 
   const lines: string[] = [];
   // A new resource has dozens of computed fields, which say nothing.
