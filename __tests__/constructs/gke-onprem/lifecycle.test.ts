@@ -40,7 +40,8 @@ function fleet(stack: GoogleStack, edited: boolean): void {
     vsphere: { datastore: "fast", tags: [{ category: "team", tag: "shop" }], hostGroups: ["rack-1"] },
   });
   new VmwareNodePool(stack, "scaled", {
-    parent: vmware("old"),
+    // Adopting a pool's cluster must not replace the pool.
+    parent: edited ? new VmwareCluster(stack, "old", { ...VMWARE, adopt: true }) : vmware("old"),
     memoryMb: edited ? 16384 : undefined,
     autoscaling: { minReplicas: 2, maxReplicas: 9 },
     vsphere: {},
@@ -101,7 +102,8 @@ describeWith(needsGoogleCloud(), "GKE on-prem, with the real provider and state 
   beforeAll(async () => {
     site = await isolatedGoogleProject({ [PROJECT.id]: PROJECT.number, "acme-staging": "999" });
     stack = site.project.stack("fleet");
-    for (const id of ["old", "other"]) site.google.gke.add(vmware(id));
+    const { adminClusterMembership } = VMWARE;
+    for (const id of ["old", "other"]) site.google.gke.add(vmware(id), { adminClusterMembership });
   });
   afterAll(() => site.stop());
 
@@ -203,6 +205,7 @@ describeWith(needsGoogleCloud(), "GKE on-prem, with the real provider and state 
     const updated = [
       vmware("main"),
       vmware("main", "fixed"),
+      vmware("old"),
       vmware("old", "scaled"),
       vmware("old", "found"),
       RACK,
@@ -264,14 +267,20 @@ describeWith(needsGoogleCloud(), "GKE on-prem, with the real provider and state 
     expect(site.google.gke.changes).toEqual([]);
   });
 
-  test("once released, everything is destroyed, pools before their clusters", async () => {
+  test("once released, a cluster can be replaced, and gets its pools again", async () => {
     synth((it) => {
       editedFleet(it);
       it.releaseAllData();
     });
+    await stack.apply({ args: ["-replace=google_gkeonprem_vmware_cluster.us-west1_main"] });
+    const [cluster, pool] = [vmware("main"), vmware("main", "fixed")];
+    expect(site.google.gke.changes).toEqual([`DELETE ${pool}`, `DELETE ${cluster}`, `POST ${cluster}`, `POST ${pool}`]);
+  });
+
+  test("once released, everything is destroyed, pools before their clusters", async () => {
     await stack.destroy();
     const { resources, changes, violations } = site.google.gke;
-    expect([...resources.keys()]).toEqual([vmware("old"), vmware("other")]);
+    expect([...resources.keys()]).toEqual([vmware("other")]);
     expect(changes.filter((change) => change.includes(RACK))).toEqual([`DELETE ${RACK_POOL}`, `DELETE ${RACK}`]);
     expect(violations).toEqual([]);
   });

@@ -157,7 +157,7 @@ describe("a user cluster", () => {
 });
 
 describe("a later stack's connection", () => {
-  const later = (props: Partial<VmwareClusterProps>, state = backend) =>
+  const later = (props: Partial<VmwareClusterProps>, state: Backend = backend) =>
     synth((stack, app) => {
       const cluster = new VmwareCluster(stack, "main", { ...VMWARE, ...props });
       return new KubernetesStack(app, "shop", { cluster, backend: state });
