@@ -1,1 +1,2 @@
-export type { Construct } from "constructs";
+export { SambaDomainController } from "./domain-controller";
+export type * from "./props";
