@@ -1,4 +1,4 @@
-import { InputError } from "../terraform/errors";
+import { hasToken, InputError } from "../terraform/errors";
 import { sortedEntries, unlessEmpty } from "../terraform/plain-data";
 import { checkPattern } from "./checks";
 import type { HostUnit } from "./host-settings";
@@ -22,6 +22,15 @@ function unitText(prop: string, saved: string): string {
   if (long >= 0) {
     throw new InputError(`${prop}: line ${long + 1} has more than ${LINE_BYTES} bytes. Move the command to a file.`);
   }
+  // Ignition stops the boot at such a line, where systemd would only skip it.
+  const lines = text
+    .replace(/^[ \t]*[#;].*/gm, "")
+    .replaceAll("\\\n", " ")
+    .split("\n");
+  const broken = lines.find((line) => !/^\s*(\[[^\]]+\]\s*$|[^=[]+=|$)/.test(line));
+  if (broken !== undefined && !hasToken(broken)) {
+    throw new InputError(`${prop} has the line ${JSON.stringify(broken)}. Write [Section] or Key=value.`);
+  }
   return text;
 }
 
@@ -33,7 +42,7 @@ export function ignitionUnit(unit: HostUnit, defer: (prop: string, text: string)
     return defer(prop, text) ?? text;
   };
   const { content, mask } = unit;
-  const installable = content !== undefined && /^\s*\[Install\]\s*^\s*[^\s[]/m.test(content);
+  const installable = content !== undefined && /^[ \t]*\[Install\][^[]*^[ \t]*\w+=/m.test(content);
   if (unit.enabled && content !== undefined && !installable) {
     throw new InputError(`The unit ${name} has no [Install] section, so it cannot be enabled. Add one with WantedBy=.`);
   }

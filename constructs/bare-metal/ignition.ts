@@ -57,6 +57,10 @@ function contentsOf(file: HostFile, defer: (text: string) => string | undefined)
   return { source: deferred ?? `data:;base64,${Buffer.from(content).toString("base64")}` };
 }
 
+function linkOf({ path, target, hard }: HostLink) {
+  return { path, target: checkPattern(`The target of ${path}`, target, /./, "a path"), hard, overwrite: true };
+}
+
 function pathEntries({ files = [], directories = [], links = [] }: HostSettings): PathEntry[] {
   return [
     ...files.map((file) => ({ path: file.path, file })),
@@ -135,9 +139,7 @@ export function ignitionConfig(
     overwrite: true,
     contents: contentsOf(file, (text) => deferred.placeholder([name, file.path], text, "data-url")),
   }));
-  const links = entries.flatMap((entry) =>
-    "link" in entry ? { path: entry.path, target: entry.link.target, hard: entry.link.hard, overwrite: true } : [],
-  );
+  const links = entries.flatMap((entry) => ("link" in entry ? linkOf(entry.link) : []));
   const directories = entries.flatMap((entry) => ("directory" in entry ? ownership(entry.directory, 0o755) : []));
   const config = {
     ignition: { version: "3.3.0" },

@@ -66,6 +66,7 @@ const CASES: Case[] = [
     hosts({ units: [{ name: "a.service", content: "[Service]\n", enabled: true }] }),
     /no \[Install\]/,
   ],
+  ["a broken unit", hosts({ units: [{ name: "a.service", content: "[Service\nType=simple\n" }] }), /line "\[Service"/],
   ["no key", { sshKeys: ["\n"] }, /nobody could log in/],
   ["a key's path", { sshKeys: ["~/.ssh/id_ed25519.pub"] }, /not its path/],
   ["a private key as a key", { sshKeys: [PRIVATE_KEY] }, /sshKeys\[0\] holds a private key(?![^]*hidden)/],

@@ -8,7 +8,8 @@ import { type DebianPackages, debianPackages } from "../../support/debian";
 import { Project } from "../../support/project";
 
 /** It has the form of a key, but is none. */
-export const keyOf = (comment: string) => `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIStandsInForAPublicKeyInTests ${comment}`;
+export const keyOf = (comment: string) =>
+  `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIStandsInForAPublicKeyInTests ${comment}`;
 export const BACKEND = { kind: "local", directory: ".state" } as const;
 export const FIRST: K0sNode = { name: "pi-1", role: "controller+worker", privateIpv4: "10.0.0.11" };
 export const BASE: K0sClusterProps = { version: "v1.34.10+k0s.0", sshKeys: [keyOf("admin")], nodes: [FIRST] };

@@ -34,7 +34,10 @@ const hosts: HostSettings = {
     // As Windows saves it.
     { name: "saved.service", content: `\uFEFF${service("/bin/echo ${HOME} $$ %H").replaceAll("\n", "\r\n")}` },
     { name: "docker.service", mask: true },
-    { name: "sshd.service", dropins: { "10-nice.conf": "[Service]\nNice=5\n" } },
+    {
+      name: "sshd.service",
+      dropins: { "10-nice.conf": "# Politely\n[Service]\nNice=5\nEnvironment=A=1 \\\n  quiet\n" },
+    },
   ],
 };
 const own: HostSettings = {
