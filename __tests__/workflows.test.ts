@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { parse } from "yaml";
-import { Repository } from "./cli/review/repository";
+import { Repository } from "./support/repository";
 import { sharedControlPlane, uniqueName } from "./support/control-plane";
 import { builtCommand } from "./support/project";
 import { needs, testWith } from "./support/requirements";

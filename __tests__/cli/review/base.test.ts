@@ -8,7 +8,7 @@ import { builtCommand } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
 import { eventually } from "../../support/run";
 import { scratchDirectory } from "../../support/scratch";
-import { Repository } from "./repository";
+import { Repository } from "../../support/repository";
 
 interface Variant {
   readonly image?: string;

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { describeWith, needs } from "../../support/requirements";
 import { TerraformCloud } from "../../support/terraform-cloud";
-import { Repository } from "./repository";
+import { Repository } from "../../support/repository";
 
 const program = (body: string) => `
   import { App, DataResource, TerraformOutput, TerraformStack } from "cdktf";

@@ -94,7 +94,7 @@ function headline({ source, stacks, risks }: Review): string {
   const warnings = risks.filter((risk) => !risk.blocking).length;
   const changes = stacks.flatMap((stack) => stack.changes.filter(isEffective));
   const resources = changes.filter(({ type }) => type !== "output").length;
-  const isQuiet = changes.length === 0 && risks.length === 0 && withStatus("removed", "not-selected") === 0;
+  const isQuiet = changes.length === 0 && risks.length === 0 && withStatus("planned", "unchanged") === stacks.length;
   const verdict = [
     ...(failed > 0 ? [`${count(failed, "stack")} failed`] : []),
     ...(blocking > 0 ? [count(blocking, "blocking risk")] : []),

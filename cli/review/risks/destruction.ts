@@ -7,6 +7,8 @@ import { listOf } from "./grants";
 const CLUSTER_TYPE =
   /^(aws_eks_cluster|google_container_cluster|google_gkeonprem_\w+_cluster|azurerm_kubernetes_cluster)$/;
 
+const CLUSTER_KEY = /^\w*Cluster\//;
+
 const DATA_TYPES = new Set(
   `aws_s3_bucket aws_db_instance aws_rds_cluster aws_dynamodb_table aws_ebs_volume aws_efs_file_system aws_kms_key
    aws_ecr_repository aws_secretsmanager_secret aws_elasticache_cluster aws_elasticache_replication_group
@@ -88,7 +90,7 @@ function keyFinder(keys: readonly string[]): (change: Change) => string[] {
     if (known.has(name)) return [name];
     if (!CLUSTER_TYPE.test(type) && !DATA_TYPES.has(type)) return [];
     const ending = `/${textAt(before, "name", textAt(before, "bucket"))}`;
-    return keys.filter((key) => key.endsWith(ending) && /^\w*Cluster\//.test(key) === CLUSTER_TYPE.test(type));
+    return keys.filter((key) => key.endsWith(ending) && CLUSTER_KEY.test(key) === CLUSTER_TYPE.test(type));
   };
 }
 
@@ -122,7 +124,7 @@ export function destructionFindings({ changes, guard }: StackReview): Finding[] 
   for (const key of guard?.releases.filter((released) => !losses.has(released)) ?? []) {
     const stays = staying.has(key);
     const message = `${code(key)} is released from the data guard${stays ? ", and stays where it is" : " and removed"}.`;
-    findings.push({ rule: "data", subject: key, blocking: !stays, message });
+    findings.push({ rule: CLUSTER_KEY.test(key) ? "cluster" : "data", subject: key, blocking: !stays, message });
   }
   return findings;
 }

@@ -1,12 +1,11 @@
 // What two synthesized versions of a stack tell with no plan.
 import { DATA_GUARD_NAME } from "../../../constructs/terraform/formats/stack-file";
 import { isObject, type JsonObject } from "../../shared/json";
-import { code } from "../../shared/markdown";
 import type { ProjectStack } from "../../shared/project";
 import { configValue } from "../../shared/terraform-values";
 import { describeChange } from "../change";
 import { diffFields, isSame } from "../field-diff";
-import type { Action, Change, Finding, Guard } from "../model";
+import type { Action, Change, Guard } from "../model";
 import { at, objectsAt, textAt } from "../values";
 
 const GUARD_ADDRESS = `terraform_data.${DATA_GUARD_NAME}`;
@@ -109,17 +108,4 @@ export function compareGuards(base: ProjectStack | undefined, head: ProjectStack
     releases: dropped.filter(isReleased),
     undeletable: undeletableIn(head),
   };
-}
-
-export function machineFindings(base: ProjectStack | undefined, head: ProjectStack): Finding[] {
-  const hashes = (stack: ProjectStack | undefined) =>
-    new Map(stack?.file?.machines.map(({ cluster, name, ignitionHash }) => [`${cluster}/${name}`, ignitionHash]));
-  const current = hashes(head);
-  return [...hashes(base)].flatMap(([subject, hash]): Finding[] => {
-    if (isSame(hash, current.get(subject))) return [];
-    const message = current.has(subject)
-      ? `${code(subject)} needs reprovisioning: its Ignition changes, and that runs only at first boot.`
-      : `${code(subject)} is no longer declared. It keeps running until you drain it and switch it off.`;
-    return [{ rule: "nodes", subject, blocking: false, message }];
-  });
 }

@@ -8,7 +8,9 @@ import type { StackReview } from "../model";
 import { parsedPlan, readPlan } from "../plans/plan";
 import { scrubber, withoutLikelySecrets } from "../secrets";
 import { textAt } from "../values";
-import { compareGuards, compareStacks, machineFindings, undeletableIn } from "./compare";
+import type { BaseStack } from "./base-tree";
+import { compareGuards, compareStacks, undeletableIn } from "./compare";
+import { machineFindings } from "./machines";
 import { planAnywhere } from "./speculative";
 
 export interface PlanningOptions {
@@ -32,8 +34,6 @@ const NO_CREDENTIALS = new RegExp(
     .join("|"),
 );
 const NO_SUCH_KIND = /API did not recognize GroupVersionKind|no matches for kind/;
-
-export const lacksCredentials = (error: string): boolean => NO_CREDENTIALS.test(error);
 
 /** An error as the report may show it. */
 export function safeError(error: string): string {
@@ -72,7 +72,7 @@ function missingKubeconfig(stack: ProjectStack): string | undefined {
 
 /** Plans a stack. Where that cannot be done, the synthesized files say what they can. */
 export async function reviewStack(
-  base: ProjectStack | undefined,
+  base: BaseStack | undefined,
   head: ProjectStack,
   changedUpstream: readonly string[],
   options: PlanningOptions,
@@ -85,7 +85,7 @@ export async function reviewStack(
     guard: compareGuards(base, head),
   });
   const waiting = (names: readonly string[]) => compared({ status: "waiting-for-upstream", note: names.join(", ") });
-  const failed = (error: string, isMissing = lacksCredentials(error)) => {
+  const failed = (error: string, isMissing = NO_CREDENTIALS.test(error)) => {
     if (isMissing && !options.requirePlans) return compared({ status: "not-planned", note: "no credentials" });
     if (changedUpstream.length > 0 && NO_SUCH_KIND.test(error)) return waiting(changedUpstream);
     return compared({ status: "failed", error: safeError(error) });

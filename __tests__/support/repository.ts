@@ -1,5 +1,5 @@
-import { Project, type ProjectOptions } from "../../support/project";
-import { type RunOptions, type RunResult, succeeded } from "../../support/run";
+import { Project, type ProjectOptions } from "./project";
+import { type RunOptions, type RunResult, succeeded } from "./run";
 
 /** A cdktf project that is also a Git repository. */
 export class Repository extends Project {
