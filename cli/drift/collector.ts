@@ -3,7 +3,8 @@ import { cached } from "../shared/concurrency";
 import { describeFailure } from "../shared/errors";
 import type { FieldChange, Finding, IgnoredFinding, StackReport, Subject, Writer } from "./findings";
 
-const MOST_URGENT_FIRST: readonly FindingType[] = ["deleted", "unhealthy", "unmanaged", "changed"];
+/** Remedies are best followed in this order: a deploy can make a patch stale, but not the other way round. */
+const ORDER: readonly FindingType[] = ["unmanaged", "changed", "deleted", "unhealthy"];
 const patterns = new Map<string, RegExp>();
 
 /** Only `*` is special, because field paths are full of brackets and dots. */
@@ -77,9 +78,17 @@ export class Collector {
   }
 
   report(name: string): StackReport {
-    const order = (each: Subject & { type: FindingType }): string =>
-      [MOST_URGENT_FIRST.indexOf(each.type), each.namespace, each.kind, each.name].join(" ");
-    const sorted = <T extends Subject & { type: FindingType }>(items: readonly T[]): T[] =>
+    const order = ({
+      type,
+      remedy,
+      namespace,
+      kind,
+      name,
+    }: Subject & Pick<Finding, "type"> & Partial<Pick<Finding, "remedy">>): string => {
+      const rewrites = remedy?.commands.some((command) => !command.startsWith("kubectl")) ?? false;
+      return [ORDER.indexOf(type), rewrites, namespace, kind, name].join(" ");
+    };
+    const sorted = <T extends Subject & Pick<Finding, "type">>(items: readonly T[]): T[] =>
       items.toSorted((a, b) => Number(order(a) > order(b)) - Number(order(a) < order(b)));
     const failed = this.failures.size > 0;
     return {

@@ -14,6 +14,7 @@ export function driftCommand(program: Command): void {
     .addOption(new Option("--json", "print the report as JSON").conflicts("markdown"))
     .option("--markdown", "print the report as Markdown")
     .option("--issue", "keep one GitHub issue up to date, and close it when all is clean (needs GITHUB_TOKEN)")
+    .option("--issue-key <key>", "with --issue: tells this check's issue from others, such as another environment's")
     .addHelpText("after", "\nExit status: 0 no drift, 2 drift, 1 a check could not finish.")
     .action(async (stacks: string[], options: DriftOptions) => {
       const { runDrift } = require("./run") as typeof import("./run");

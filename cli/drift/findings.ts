@@ -1,4 +1,5 @@
 import type { FindingType } from "../../constructs/terraform/formats/drift-rules";
+import type { ProjectStack } from "../shared/project";
 
 /** Stands in a report for a value that is, or may be, a secret. */
 export const HIDDEN = "(hidden)";
@@ -73,10 +74,12 @@ export function shellWords(...words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
 }
 
-/** The stack's upstream is deployed already, and cdktf would otherwise insist on deploying it too. */
-export function deployCommand(stack: { name: string; dependencies: readonly unknown[] }, ...flags: string[]): string {
-  const alone = stack.dependencies.length > 0 ? ["--ignore-missing-stack-dependencies"] : [];
-  return shellWords("npx", "cdktf", "deploy", stack.name, ...alone, ...flags);
+export function deployCommand({ name, dependencies, file }: ProjectStack, ...flags: string[]): string {
+  // The stack's upstream is deployed already, and cdktf would otherwise insist on deploying it too.
+  const alone = dependencies.length > 0 ? ["--ignore-missing-stack-dependencies"] : [];
+  // That step ignores provider mirrors, and only a run on another platform has a use for it.
+  const unlocked = file && file.backend.kind !== "cloud" ? ["--skip-provider-lock"] : [];
+  return shellWords("npx", "cdktf", "deploy", name, ...alone, ...unlocked, ...flags);
 }
 
 /** A key in a field's path: `.name`, or `["a.b/c"]` where it could be misread. */

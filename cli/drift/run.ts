@@ -11,13 +11,15 @@ export interface DriftOptions {
   readonly json?: boolean;
   readonly markdown?: boolean;
   readonly issue?: boolean;
+  readonly issueKey?: string;
 }
 
 const SCHEMA_VERSION = 1;
 
 export async function runDrift(patterns: readonly string[], options: DriftOptions): Promise<number> {
   const issue =
-    options.issue && new (require("./report/issue") as typeof import("./report/issue")).DriftIssue(patterns);
+    options.issue &&
+    new (require("./report/issue") as typeof import("./report/issue")).DriftIssue(patterns, options.issueKey);
   let stacks: StackReport[];
   try {
     stacks = await checkStacks(patterns, options);

@@ -83,8 +83,7 @@ export function baselineOf(resource: StateResource): Baseline {
   const head = objectFromValues(type, isManifest ? attributes : { metadata: attributes["metadata"] });
   if (!head) throw new UserError(`The state of ${resource.address} describes no object. Deploy the stack again.`);
   const { apiVersion, kind, metadata } = head;
-  const object = (): JsonObject =>
-    isManifest ? head : { ...objectFromValues(type, attributes), ...storedData(resource) };
+  const object = (): JsonObject => (isManifest ? head : typedObject(resource));
   return { resource, source: isManifest ? "manifest" : "typed", apiVersion, kind, metadata, object, secrets };
 }
 
@@ -94,9 +93,17 @@ export function isWriteOnly({ kind, source, resource: { attributes } }: Baseline
   return source === "manifest" || Boolean(attributes["data_wo_revision"] || attributes["binary_data_wo_revision"]);
 }
 
-/** The shared converter leaves a Secret's data out. */
-function storedData({ type, attributes }: StateResource): JsonObject {
-  if (kubernetesType(type)?.kind !== "Secret") return {};
-  const binary = attributes["binary_data"];
-  return { data: { ...base64Values(attributes["data"]), ...(isObject(binary) && binary) } };
+function typedObject({ type, attributes }: StateResource): JsonObject {
+  const object: JsonObject = objectFromValues(type, attributes) ?? {};
+  const { kind, spec } = object;
+  if (kind === "Secret") {
+    // The shared converter leaves a Secret's data out.
+    const binary = attributes["binary_data"];
+    return { ...object, data: { ...base64Values(attributes["data"]), ...(isObject(binary) && binary) } };
+  }
+  // The provider records its own default for this, also for the types of Service that cannot have it.
+  if (kind === "Service" && isObject(spec) && spec["type"] !== "LoadBalancer") {
+    return { ...object, spec: { ...spec, allocateLoadBalancerNodePorts: undefined } };
+  }
+  return object;
 }

@@ -82,7 +82,8 @@ async function checkKind(context: Context, baselines: readonly Baseline[], known
     const live = lists.get(target.subject.namespace)?.get(target.subject.name);
     if (!isPresent(context, target, live)) continue;
     const evidence = evidenceOf(target.baseline, live);
-    if (needsWholeObject(evidence) || metadataDrift(target.baseline, live, evidence).length > 0) doubtful.push(target);
+    if (needsWholeObject(target.baseline, evidence) || metadataDrift(target.baseline, live, evidence).length > 0)
+      doubtful.push(target);
     else found.checked++;
     if (watchesHealth && target.baseline.source !== "patch") work.push(checkHealth(context, target, live));
   }
@@ -133,7 +134,7 @@ function reportDeleted(context: Context, target: Target, detail?: string, termin
 }
 
 async function reportChanges(context: Context, target: Target, live: LiveObject, all: readonly Difference[]) {
-  const real = await withoutExcused(all, live, target.resource, context.cluster.inventory);
+  const real = await withoutExcused(context, target, live, all);
   const changes = [...recreation(target.baseline, live), ...real.map((each) => describeChange(target.baseline, each))];
   context.found.checked++;
   context.found.addChanges(target.subject, changes, (kept) => ({

@@ -1,10 +1,10 @@
+import { existsSync } from "node:fs";
 import type { ClientConnection } from "../../../constructs/terraform/formats/stack-file";
 import { cached } from "../../shared/concurrency";
 import { connectionOf, kubectlFor } from "../../shared/kubectl";
 import { KubernetesApi } from "../../shared/kubernetes-api";
 import type { ProjectStack } from "../../shared/project";
 import { localStatePath } from "../../shared/state";
-import { existsSync } from "node:fs";
 import { shellWords } from "../findings";
 import { Inventory } from "./inventory";
 

@@ -25,6 +25,10 @@ export interface Difference {
 }
 
 export interface Judge {
+  /** Only some items of each list are declared, so their order and number say nothing. */
+  readonly partial: boolean;
+  /** Whether `false`, `0`, `""` and the order of lists are stored as they were declared, as in a custom resource. */
+  readonly verbatim: boolean;
   /** Whether to leave out a place and all that is below it. */
   skips(place: Place): boolean;
   /** Whether it counts that a declared value is different or gone. */
@@ -77,29 +81,32 @@ export function differences(expected: JsonObject, live: JsonObject, claims: read
 function* compare(expected: unknown, place: Place, judge: Judge): Generator<Difference> {
   const { live, key } = place;
   if (judge.skips(place)) return;
-  const isMap = USER_MAPS.has(key) && !USER_MAPS.has(parentKeyOf(place));
-  const mapOrAbsent = (value: unknown): boolean => isObject(value) || ((isMap || key === "metadata") && !value);
+  const inUserMap = USER_MAPS.has(parentKeyOf(place));
+  const byKey = !inUserMap && (USER_MAPS.has(key) || key === "metadata");
+  const mapOrAbsent = (value: unknown): boolean => isObject(value) || (byKey && !value);
   if (mapOrAbsent(expected) && mapOrAbsent(live)) {
     for (const name of new Set([...Object.keys(expected ?? {}), ...Object.keys(live ?? {})])) {
       yield* compare(own(expected, name), field(place, name), judge);
     }
-  } else if (expected === undefined || (expected === "" && live !== "" && !USER_MAPS.has(parentKeyOf(place)))) {
+  } else if (expected === undefined || (expected === "" && live !== "" && !inUserMap && !judge.verbatim)) {
     if (live !== undefined && isAdded(place, judge)) yield { place, expected: undefined };
   } else if (live === undefined) {
-    if (!isDropped(parentKeyOf(place), key, expected) && judge.countsChange(place)) yield { place, expected };
+    const isStored = (judge.verbatim && typeof expected !== "object") || !isDropped(parentKeyOf(place), key, expected);
+    if (isStored && judge.countsChange(place)) yield { place, expected };
   } else if (isObjectList(expected) && isObjectList(live)) {
     yield* compareItems(expected, live, place, judge);
-  } else if (!isSame(expected, place) && judge.countsChange(place)) {
+  } else if (!isSame(expected, place, judge) && judge.countsChange(place)) {
     yield { place, expected };
   }
 }
 
-function isSame(expected: unknown, place: Place): boolean {
+function isSame(expected: unknown, place: Place, { verbatim }: Judge): boolean {
   const { live, key } = place;
   if (Array.isArray(expected) && Array.isArray(live)) {
     const texts = (list: unknown[]): string[] =>
       list.map((v) => (typeof v === "object" ? JSON.stringify(v ?? "") : JSON.stringify(String(v))));
-    const normal = (list: unknown[]) => (ORDERED_LISTS.has(key) ? texts(list) : [...new Set(texts(list))].toSorted());
+    const normal = (list: unknown[]) =>
+      verbatim || ORDERED_LISTS.has(key) ? texts(list) : [...new Set(texts(list))].toSorted();
     return normal(expected).join() === normal(live).join();
   }
   return (
@@ -120,6 +127,7 @@ function* compareItems(expected: JsonObject[], live: JsonObject[], list: Place, 
   const identifies = (name: string, items: JsonObject[]): boolean =>
     items.every((each) => typeof each[name] === "string") && new Set(items.map((e) => e[name])).size === items.length;
   const by = IDENTITY_FIELDS.find((name) => identifies(name, expected) && identifies(name, live));
+  if (judge.partial && by === undefined) return;
   const whole = (): Difference[] => (judge.countsChange(list) ? [{ place: list, expected }] : []);
   const identityOf = (each: JsonObject, index: number): unknown => (by === undefined ? index : each[by]);
   // With nothing to tell items apart, only an addition at the end can be told from a change to all that follow.
@@ -135,11 +143,8 @@ function* compareItems(expected: JsonObject[], live: JsonObject[], list: Place, 
   const wanted = new Map(expected.map((each, index) => [identityOf(each, index), each]));
   const places = new Map(live.map((each, index) => [identityOf(each, index), item(list, index, each, by)]));
   const liveOrder = [...places.keys()].filter((identity) => wanted.has(identity));
-  if (
-    [...wanted.keys()].filter((identity) => places.has(identity)).some((identity, at) => identity !== liveOrder[at])
-  ) {
-    return yield* whole();
-  }
+  const wantedOrder = [...wanted.keys()].filter((identity) => places.has(identity));
+  if (!judge.partial && wantedOrder.some((identity, at) => identity !== liveOrder[at])) return yield* whole();
   for (const [identity, place] of places) if (wanted.has(identity)) yield* compare(wanted.get(identity), place, judge);
   for (const [identity, place] of [...places].toReversed()) {
     if (!wanted.has(identity) && isAdded(place, judge)) yield { place, expected: undefined };

@@ -1,7 +1,10 @@
-// Differences that only another object in the cluster can explain.
+// Differences that only the code, or another object in the cluster, can explain.
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../shared/json";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
+import type { ProjectStack } from "../../shared/project";
+import type { Baseline } from "./baseline";
+import type { Context, Target } from "./context";
 import { type Difference, pathOf, type Place, stepsTo } from "./differences";
 import { groupOf, type Inventory } from "./inventory";
 import { isBuiltIn } from "./judge";
@@ -27,13 +30,14 @@ interface Schema {
 }
 
 export async function withoutExcused(
-  found: readonly Difference[],
+  { stack, cluster: { inventory } }: Context,
+  { baseline, resource }: Target,
   live: LiveObject,
-  resource: ApiResource,
-  inventory: Inventory,
+  found: readonly Difference[],
 ): Promise<Difference[]> {
   const replicas = found.find(({ place }) => pathOf(place) === "spec.replicas");
-  const scaled = replicas && (await isAutoscaled(replicas.place, live, inventory));
+  const scaled =
+    replicas && (leavesCountOpen(stack, baseline) || (await isAutoscaled(replicas.place, live, inventory)));
   const hasAdditions = !isBuiltIn(resource.apiVersion) && found.some(({ expected }) => expected === undefined);
   const schema = hasAdditions ? await schemaOf(resource, inventory) : undefined;
   return found.filter((difference) => {
@@ -41,6 +45,16 @@ export async function withoutExcused(
     const { place, expected } = difference;
     return expected !== undefined || !isDefault(stepsTo(place).reduce(below, schema), place.live);
   });
+}
+
+/** As with `replicas: "external"`. State then has whatever count the last deploy found. */
+function leavesCountOpen(stack: ProjectStack, { source, resource: { type, name } }: Baseline): boolean {
+  const config = source === "typed" ? stack.config.resource?.[type]?.[name] : undefined;
+  if (!config) return false;
+  const ignored = isObject(config["lifecycle"]) ? config["lifecycle"]["ignore_changes"] : undefined;
+  return (
+    [config["spec"]].flat().find(isObject)?.["replicas"] === undefined || [ignored].flat().includes("spec[0].replicas")
+  );
 }
 
 async function isAutoscaled(replicas: Place, live: LiveObject, inventory: Inventory): Promise<boolean> {

@@ -120,7 +120,7 @@ export function problemOf(workload: Workload, allPods: readonly Pod[], now: numb
     metadata.creationTimestamp,
     ...claimsOn(workload).map(({ entry }) => entry.time),
     ...pods.map((pod) => pod.metadata.creationTimestamp),
-    ...pods.map((pod) => conditionOf(pod.status?.conditions, "Ready", "True")?.lastTransitionTime),
+    ...pods.map((pod) => pod.status?.conditions?.find(({ type }) => type === "Ready")?.lastTransitionTime),
   ].reduce((latest, time) => Math.max(latest, time ? Date.parse(time) : 0), 0);
   if (now - activity <= (spec.progressDeadlineSeconds ?? DEADLINE_SECONDS) * 1000) return undefined;
   const unscheduled = pods.map((pod) => conditionOf(pod.status?.conditions, "PodScheduled", "False")).find(Boolean);

@@ -66,9 +66,9 @@ export async function checkRelease(context: Context, resource: StateResource): P
             warning: "Objects that only the newer revision has are deleted, claims too.",
           }
         : {
-            summary:
-              "Find the last revision that Terraform deployed and `helm rollback` to it, or change a value in the code and deploy.",
-            commands: [helm(context, subject, "history")],
+            summary: "A deploy alone would plan nothing. Raise the chart's revision in the code, then deploy.",
+            commands: [deployCommand(stack)],
+            warning: "Objects that only the live revision has are deleted, claims too.",
           },
   }));
   if (latest.info.status !== "deployed" && stack.file?.cluster?.waitForReady)
@@ -89,13 +89,23 @@ export async function checkRelease(context: Context, resource: StateResource): P
     secrets: () => (secrets ??= secretsOf(resource, latest)),
   } as const;
   return objectsIn(latest.manifest ?? "", address).map((object) => {
-    const { apiVersion, kind, metadata } = object;
+    // Helm marks each object as the release's when it writes it.
+    const metadata = {
+      name: object.metadata.name,
+      namespace: object.metadata.namespace || undefined,
+      labels: { ...object.metadata.labels, "app.kubernetes.io/managed-by": "Helm" },
+      annotations: {
+        ...object.metadata.annotations,
+        "meta.helm.sh/release-name": name,
+        "meta.helm.sh/release-namespace": namespace,
+      },
+    };
     return {
       ...common,
-      apiVersion,
-      kind,
-      metadata: { ...metadata, namespace: metadata.namespace || undefined },
-      object: () => object,
+      apiVersion: object.apiVersion,
+      kind: object.kind,
+      metadata,
+      object: () => ({ ...object, metadata }),
     };
   });
 }
@@ -154,16 +164,20 @@ function releaseChanges(resource: StateResource, recorded: JsonObject, deployed:
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-/** Whether a release's values are not the declared ones, where state has all of those in one document. */
+/** Whether a release's values are not the declared ones, where state has those in one document. */
 function strays({ attributes, address }: StateResource, { config = {} }: Release): boolean {
   const documents = listOf(attributes["values"]);
-  const hasOthers =
-    attributes["set_wo_revision"] ||
-    ["set", "set_list", "set_sensitive"].some((key) => listOf(attributes[key]).length > 0);
-  if (hasOthers || documents.length > 1 || attributes["reuse_values"]) return false;
-  const withoutNulls = (value: unknown): unknown =>
-    JSON.parse(JSON.stringify(value ?? {}, (_, inner) => inner ?? undefined));
-  return !isDeepStrictEqual(withoutNulls(parseYaml(String(documents[0] ?? ""), address)[0]), withoutNulls(config));
+  const hasSets = ["set", "set_list", "set_sensitive"].some((key) => listOf(attributes[key]).length > 0);
+  if (hasSets || documents.length > 1 || attributes["reuse_values"]) return false;
+  // State does not have even the names of write-only values, so with those the release may have more.
+  const mayHaveMore = Boolean(attributes["set_wo_revision"]);
+  const agrees = (declared: unknown, live: unknown): boolean => {
+    if (!isObject(declared) || !isObject(live)) return isDeepStrictEqual(declared ?? null, live ?? null);
+    return Object.keys(mayHaveMore ? declared : { ...declared, ...live }).every((key) =>
+      agrees(declared[key], live[key]),
+    );
+  };
+  return !agrees(parseYaml(String(documents[0] ?? ""), address)[0] ?? {}, config ?? {});
 }
 
 /** What Terraform marks as sensitive, and each value that reached the release but is not in state. */

@@ -44,9 +44,19 @@ const isOutsider = ({ role }: Claim): boolean => role === "foreign" || role === 
  * A deploy records the versions that it finds, also after an edit that the provider cannot see. So equal versions
  * prove nothing about a part of the object that an outsider has written to.
  */
-export function needsWholeObject({ claims, declaredIntact }: Evidence): boolean {
+export function needsWholeObject(baseline: Baseline, { claims, declaredIntact }: Evidence): boolean {
   const beyondMetadata = (claim: Claim) => Object.keys(claim.fields).some((key) => key !== "f:metadata");
-  return !declaredIntact || claims.some((claim) => isOutsider(claim) && beyondMetadata(claim));
+  if (!declaredIntact || claims.some((claim) => isOutsider(claim) && beyondMetadata(claim))) return true;
+  // Nor does the provider see that a write-only key was removed. That leaves the key with no owner.
+  const onData = claimsOnField(claims, "data");
+  return (
+    isWriteOnly(baseline) &&
+    (declaredKeys(baseline) ?? []).some((key) => !onData.some(({ fields }) => `f:${key}` in fields))
+  );
+}
+
+function declaredKeys({ metadata }: Baseline): string[] | undefined {
+  return metadata.annotations?.[Marks.secretKeys]?.split(",").filter(Boolean);
 }
 
 function comparable({ metadata, apiVersion: _version, kind: _kind, status: _status, ...content }: JsonObject) {
@@ -63,8 +73,15 @@ export function metadataDrift(baseline: Baseline, live: LiveObject, evidence: Ev
 export function objectDrift(baseline: Baseline, live: LiveObject): Difference[] {
   const evidence = evidenceOf(baseline, live);
   const expected = comparable(baseline.object());
-  const data = isWriteOnly(baseline) && { data: inferredData(baseline, live, evidence.claims) };
-  return differences({ ...expected, ...data }, comparable(live), evidence.claims, judgeFor(baseline, evidence));
+  if (!isWriteOnly(baseline))
+    return differences(expected, comparable(live), evidence.claims, judgeFor(baseline, evidence));
+  const data = inferredData(baseline, live, evidence.claims);
+  return differences(
+    { ...expected, data },
+    comparable(live),
+    evidence.claims,
+    judgeFor(baseline, { ...evidence, declaredIntact: false }),
+  );
 }
 
 /** Equals no value of a Secret, because those are base64. */
@@ -73,7 +90,7 @@ const OTHER_VALUE = "(the deployed value)";
 /** A write-only value is intact for as long as no other writer has taken its key over. */
 function inferredData(baseline: Baseline, live: LiveObject, claims: readonly Claim[]): JsonObject {
   const data = isObject(live["data"]) ? live["data"] : {};
-  const keys = baseline.metadata.annotations?.[Marks.secretKeys]?.split(",").filter(Boolean) ?? Object.keys(data);
+  const keys = declaredKeys(baseline) ?? Object.keys(data);
   const onData = claimsOnField(claims, "data");
   const takenOver = (key: string): boolean => {
     const owners = claimsOnField(onData, key);
@@ -87,13 +104,16 @@ const BUILT_IN_GROUP =
 
 export const isBuiltIn = (apiVersion: string): boolean => BUILT_IN_GROUP.test(apiVersion);
 
-function judgeFor({ source, kind, apiVersion }: Baseline, { declaredIntact }: Evidence): Judge {
+function judgeFor({ source, kind, apiVersion }: Baseline, { declaredIntact, claims: all }: Evidence): Judge {
   const builtIn = isBuiltIn(apiVersion);
   const ownedBy = ({ claims }: Place, ...roles: Role[]): boolean =>
     claims.length > 0 && claims.every(({ role }) => roles.includes(role));
   const isAnnotation = (place: Place): boolean => parentKeyOf(place) === "annotations";
   const inMetadata = (place: Place): boolean => stepsTo(place)[0]?.key === "metadata";
   return {
+    partial: source === "patch",
+    // A controller that writes a custom resource back leaves out its empty values.
+    verbatim: !builtIn && !all.some(({ role }) => role === "controller"),
     skips(place) {
       const parentKey = parentKeyOf(place);
       if (parentKey === "annotations" || parentKey === "labels") return isBookkeeping(place.key);

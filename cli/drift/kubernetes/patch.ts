@@ -1,4 +1,5 @@
 import { isObject } from "../../shared/json";
+import type { LiveObject } from "../../shared/kubernetes-api";
 import { type Difference, type Place, stepsTo } from "./differences";
 
 export interface Operation {
@@ -13,7 +14,7 @@ const pointerTo = (place: Place): string =>
     .join("");
 
 /** A JSON patch that undoes the differences. It fails, and changes nothing, if a list that it indexes has shifted. */
-export function patchFor(differences: readonly Difference[]): Operation[] {
+export function patchFor({ metadata }: LiveObject, differences: readonly Difference[]): Operation[] {
   const guards = new Map<string, Operation>();
   const madeParents = new Set<string>();
   const operations: Operation[] = [];
@@ -28,6 +29,11 @@ export function patchFor(differences: readonly Difference[]): Operation[] {
       }
     }
     const path = pointerTo(place);
+    if (place.index !== undefined && place.live === undefined) {
+      // No test can say that an item is still missing, and a second run must not add it twice.
+      const field = metadata.generation === undefined ? "resourceVersion" : "generation";
+      guards.set(field, { op: "test", path: `/metadata/${field}`, value: metadata[field] });
+    }
     if (expected !== undefined) {
       operations.push({ op: place.live === undefined ? "add" : "replace", path, value: expected });
       continue;

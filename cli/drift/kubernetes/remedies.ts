@@ -96,7 +96,7 @@ export function remedyForChanges(
   const isPatchable = ({ printable, difference }: Change): boolean =>
     printable && JSON.stringify(difference?.expected ?? "").length <= LONGEST_VALUE;
   const patched = edits.filter(isPatchable).flatMap(({ difference }) => difference ?? []);
-  const patch = patched.length > 0 ? [patchCommand(context, target, patchFor(patched))] : [];
+  const patch = patched.length > 0 ? [patchCommand(context, target, patchFor(live, patched))] : [];
   const rest = edits.filter((change) => !isPatchable(change));
   if (isWriteOnly(baseline) && rest.some(({ field }) => /^data\b/.test(field.path))) {
     return rewriteSecret(context, target, live, patch, rest);
@@ -158,7 +158,7 @@ function rewriteSecret(
   const canKeep = handOver.length > 0 && lost.every(({ field }) => field.live !== null);
   return {
     summary:
-      "A deploy alone would plan nothing. Raise this secret's `revision` in the code, then deploy" +
+      "A deploy alone would plan nothing. Raise this secret's revision in the code, then deploy" +
       (generated ? "." : " with its secret variables set."),
     commands: [...patch, deployCommand(context.stack)],
     warning: generated
@@ -176,7 +176,7 @@ function rewriteSecret(
 export function remedyForUnmanaged(context: Context, target: { resource: ApiResource; subject: Subject }): Remedy {
   return {
     summary:
-      "Delete it. To keep it, declare it with `adopt: true` (keelson import writes the code) or use ignoreDrift.",
+      "Delete it. To keep it, declare it with the prop adopt (keelson import writes the code) or use ignoreDrift.",
     commands: [kubectlCommand(context, "delete", target)],
     warning: HOLDS_DATA.has(target.subject.kind) ? "Its data is lost with it." : undefined,
   };

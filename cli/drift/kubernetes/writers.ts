@@ -13,7 +13,7 @@ export type Role = "terraform" | "helm" | "kubernetes" | "controller" | "origin"
 
 const ROLES: readonly (readonly [Role, RegExp])[] = [
   ["helm", /^(helm$|terraform-provider-helm)/i],
-  ["terraform", new RegExp(`^(HashiCorp$|Terraform$|terraform-provider-|${FIELD_MANAGER}$)`)],
+  ["terraform", new RegExp(`^(HashiCorp$|Terraform$|terraform-provider-|${FIELD_MANAGER}(-[0-9a-f]{8})?$)`)],
   // These deploy what people tell them to, whatever they are called.
   ["foreign", /^(kubectl|kustomize-controller|argocd)/],
   ["kubernetes", /^(kube-(controller-manager|scheduler|apiserver)|kubelet|k3s|clusterrole-aggregation-controller)$/],

@@ -11,8 +11,8 @@ export class DriftIssue {
   private readonly key: string;
   private readonly title: string;
 
-  constructor(patterns: readonly string[]) {
-    const selection = patterns.toSorted().join(" ");
+  constructor(patterns: readonly string[], key = "") {
+    const selection = [key, ...patterns.toSorted()].join(" ").trim();
     this.key = `drift ${selection}`.trim();
     this.title = selection ? `Drift in ${selection}`.slice(0, 200) : "Drift";
   }
