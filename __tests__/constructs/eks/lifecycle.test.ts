@@ -26,7 +26,7 @@ const RESIZED = {
   general: { ...GROUPS.general, size: { min: 4, max: 8 } },
   fixed: { ...GROUPS.fixed, size: 3 },
   gpu: { ...GROUPS.gpu, diskSizeGib: 200 },
-  own: { ...GROUPS.own, size: { min: 2, max: 3 } },
+  own: { ...GROUPS.own, size: { min: 1, max: 5 } },
 };
 
 function define(app: App, changes: Partial<EksClusterProps> = {}): AwsStack {
@@ -66,10 +66,6 @@ describeWith(awsRequirements(), "an EKS cluster, with the real provider on a sta
   const autoscale = (name: string, desiredSize: number) =>
     Object.assign(group(name)?.scalingConfig ?? {}, { desiredSize });
   const selfManaged = () => aws.query("autoscaling", { Action: "DescribeAutoScalingGroups" });
-  const iamDocument = async (parameters: Record<string, string>, element: string): Promise<unknown> => {
-    const [text = ""] = xmlValues(await aws.query("iam", parameters), element);
-    return JSON.parse(decodeURIComponent(text).replaceAll(/&(quot|#34);/g, '"'));
-  };
   const template = (id: unknown) =>
     aws.query("ec2", {
       Action: "DescribeLaunchTemplateVersions",
@@ -169,12 +165,11 @@ describeWith(awsRequirements(), "an EKS cluster, with the real provider on a sta
   });
 
   test("lets only one service account have a workload's role, and keeps IAM's own variables", async () => {
-    const policy = { Action: "GetRolePolicy", RoleName: "main.shop.web", PolicyName: "keelson" };
-    expect(await iamDocument(policy, "PolicyDocument")).toHaveProperty("Statement.0.Resource", [HOME_PREFIX]);
+    expect(await aws.rolePolicy("main.shop.web", "keelson")).toHaveProperty("Statement.0.Resource", [HOME_PREFIX]);
     expect(aws.eks.list("clusters/main/pod-identity-associations")).toContainEqual(
       expect.objectContaining({ namespace: "shop", serviceAccount: "web", roleArn: role("main.shop.web") }),
     );
-    const trust = await iamDocument({ Action: "GetRole", RoleName: "main.shop.legacy" }, "AssumeRolePolicyDocument");
+    const trust = await aws.rolePolicy("main.shop.legacy");
     expect(trust).toHaveProperty("Statement.0.Condition", {
       StringEquals: { "oidc.eks.invalid/id/main:aud": "sts.amazonaws.com" },
       StringLike: { "oidc.eks.invalid/id/main:sub": ["system:serviceaccount:shop:legacy"] },
@@ -213,13 +208,14 @@ describeWith(awsRequirements(), "an EKS cluster, with the real provider on a sta
       expectInOrder(/update-version clusters/, /update-version node-groups/);
       expect(group("general")).toMatchObject({ version: "1.34" });
       expect(xmlValues(await selfManagedTemplate(), "imageId")).toEqual(["ami-34000002"]);
+      expect(aws.instanceRefreshes).toBe(1);
       expect(aws.eks.changes.filter((change) => change.includes("addons"))).toEqual([]);
     });
 
     test("raises a minimum above the live size, and resizes a fixed group", async () => {
       expect(group("general")?.scalingConfig).toEqual({ minSize: 4, desiredSize: 4, maxSize: 8 });
       expect(group("fixed")?.scalingConfig).toEqual({ minSize: 3, desiredSize: 3, maxSize: 3 });
-      expect(xmlValues(await selfManaged(), "MinSize")).toEqual(["2"]);
+      expect(xmlValues(await selfManaged(), "MaxSize")).toEqual(["5"]);
     });
 
     test("keeps a held group's release and live size when its disks change, and starts its successor first", () => {

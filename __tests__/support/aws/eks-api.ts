@@ -15,7 +15,7 @@ export class EksError extends Error {
 }
 
 /** What a new cluster reports as its API server. */
-export interface EksEndpoint {
+export interface ApiServerAddress {
   readonly url: string;
   readonly caPem: string;
 }
@@ -42,7 +42,7 @@ export class EksApi {
   readonly changes: string[] = [];
   /** Raising it publishes a newer AMI and newer add-ons. */
   publication = 1;
-  endpoint: EksEndpoint = { url: "https://127.0.0.1:1", caPem: "no API server" };
+  endpoint: ApiServerAddress = { url: "https://127.0.0.1:1", caPem: "no API server" };
 
   /** By path, such as `clusters/staging/addons/coredns`, with each name URL-encoded. */
   private readonly objects = new Map<string, EksObject>();
@@ -126,7 +126,9 @@ export class EksApi {
         };
       case "addons": {
         const isDeployment = body.addonName === "coredns" || body.addonName === "aws-ebs-csi-driver";
-        if (isDeployment && this.list(`${base}/node-groups`).length === 0) refuse("Degraded: no node to run on");
+        const selfManaged = this.list(`${base}/access-entries`).filter(({ type }) => type === "EC2_LINUX");
+        const hasNodes = [...this.list(`${base}/node-groups`), ...selfManaged].length > 0;
+        if (isDeployment && !hasNodes) refuse("Degraded: no node to run on");
         return { addonVersion: this.addonVersion(cluster.version), ...this.addonFields(body, base) };
       }
       case "access-entries":

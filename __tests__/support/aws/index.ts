@@ -11,9 +11,9 @@ import { needs, type Requirement } from "../requirements";
 import { scratchDirectory } from "../scratch";
 import { closeServer, listenOnLoopback } from "../stand-in";
 import { EksApi, EksError } from "./eks-api";
-import { Ec2Mends } from "./moto-mends";
+import { Ec2Mends, xmlValues } from "./moto-mends";
 
-export { xmlValues } from "./moto-mends";
+export { xmlValues };
 
 interface Reply {
   readonly status: number;
@@ -36,6 +36,8 @@ export class AwsStandIn {
   readonly eks: EksApi;
   /** Each write to S3, like `PUT /bucket/key`. */
   readonly s3Writes: string[] = [];
+  /** How often an Auto Scaling group was told to replace its instances, which moto cannot do. */
+  instanceRefreshes = 0;
 
   private readonly socket = join(scratchDirectory("aws"), "moto");
   private port = 0;
@@ -112,6 +114,14 @@ export class AwsStandIn {
     await this.rest("s3", "PUT", `/${name}`, `<CreateBucketConfiguration>${location}</CreateBucketConfiguration>`);
   }
 
+  /** A role's trust policy, or with `policy` one of its inline policies. */
+  async rolePolicy(RoleName: string, policy?: string): Promise<unknown> {
+    const call = policy ? { Action: "GetRolePolicy", RoleName, PolicyName: policy } : { Action: "GetRole", RoleName };
+    const reply = await this.query("iam", call as Record<string, string>);
+    const [text = ""] = xmlValues(reply, policy ? "PolicyDocument" : "AssumeRolePolicyDocument");
+    return JSON.parse(decodeURIComponent(text).replaceAll(/&(quot|#34);/g, '"'));
+  }
+
   async rest(service: string, method: string, path: string, body = ""): Promise<string> {
     const scope = `${this.account}-test/20250101/${this.region}/${service}/aws4_request`;
     const headers = {
@@ -137,11 +147,15 @@ export class AwsStandIn {
     if (service === "eks") return this.answerEks(method, url, body);
     if (service === "sts") return callerIdentity(key);
     if (service === "ssm") return this.imageParameter(body);
+    if (service === "autoscaling" && body.includes("Action=StartInstanceRefresh")) {
+      this.instanceRefreshes++;
+      return xml("StartInstanceRefresh", "<InstanceRefreshId>1</InstanceRefreshId>");
+    }
     if (service === "s3" && method !== "GET" && method !== "HEAD") this.s3Writes.push(`${method} ${url.split("?")[0]}`);
     const mended = service === "ec2" && this.mends.answer(Object.fromEntries(new URLSearchParams(body.toString())));
     if (!mended) return this.toMoto(method, url, headers, body);
     return mended.then(
-      (xml) => ({ status: 200, headers: {}, body: xml }),
+      (text) => ({ status: 200, headers: {}, body: text }),
       (error: Error) => ({ status: 400, headers: {}, body: String(error.cause) }),
     );
   }
@@ -168,7 +182,8 @@ export class AwsStandIn {
     const { "transfer-encoding": _, expect: __, ...headers } = given;
     const options = { socketPath: this.socket, method, path, headers: { ...headers, "content-length": body.length } };
     const [reply] = (await once(request(options).end(body), "response")) as [IncomingMessage];
-    return { status: reply.statusCode ?? 400, headers: reply.headers, body: await buffer(reply) };
+    const { statusCode = 500 } = reply;
+    return { status: statusCode < 500 ? statusCode : 400, headers: reply.headers, body: await buffer(reply) };
   }
 }
 
@@ -179,6 +194,10 @@ function json(value: unknown): Reply {
 function callerIdentity(accessKey: string): Reply {
   const { account, role } = roleOfKey(accessKey);
   const result = `<Account>${account}</Account><Arn>arn:aws:sts::${account}:assumed-role/${role}/test</Arn><UserId>test</UserId>`;
-  const body = `<GetCallerIdentityResponse><GetCallerIdentityResult>${result}</GetCallerIdentityResult></GetCallerIdentityResponse>`;
+  return xml("GetCallerIdentity", result);
+}
+
+function xml(action: string, result: string): Reply {
+  const body = `<${action}Response><${action}Result>${result}</${action}Result></${action}Response>`;
   return { status: 200, headers: { "content-type": "text/xml" }, body };
 }

@@ -33,10 +33,10 @@ export function declareLaunchTemplate(
   if (text !== undefined) stack.addBlock(["locals", local], text);
 
   // Bottlerocket keeps the system on a small first disk, and everything else on a second.
-  const disks: [string, number | undefined][] =
+  const disks: [string, number][] =
     group.image.os === "bottlerocket"
       ? [
-          ["/dev/xvda", undefined],
+          ["/dev/xvda", 4],
           ["/dev/xvdb", group.diskSizeGib],
         ]
       : [["/dev/xvda", group.diskSizeGib]];
