@@ -36,6 +36,7 @@ export class AwsStandIn {
   readonly eks: EksApi;
   /** Each write to S3, like `PUT /bucket/key`. */
   readonly s3Writes: string[] = [];
+  readonly bucketPolicies = new Map<string, string>();
   /** How often an Auto Scaling group was told to replace its instances, which moto cannot do. */
   instanceRefreshes = 0;
 
@@ -95,6 +96,8 @@ export class AwsStandIn {
   env(role: string, account = this.account): Record<string, string> {
     return {
       AWS_ENDPOINT_URL: `http://127.0.0.1:${this.port}`,
+      // S3 Control puts the account's id before the host, which makes a name that only a proxy can serve.
+      HTTP_PROXY: `http://127.0.0.1:${this.port}`,
       AWS_ACCESS_KEY_ID: `${account}-${role}`,
       AWS_SECRET_ACCESS_KEY: "not-a-secret",
       AWS_EC2_METADATA_DISABLED: "true",
@@ -145,6 +148,8 @@ export class AwsStandIn {
     const body = await buffer(incoming);
     const [key = "", , , service] = /Credential=([^,]+)/.exec(headers.authorization ?? "")?.[1]?.split("/") ?? [];
     if (service === "eks") return this.answerEks(method, url, body);
+    if (url.includes("/v20180820/tags/")) return { status: 200, headers: {}, body: "<ListTagsForResourceResult/>" };
+    if (service === "s3" && /\?policy=?$/.test(url)) return this.bucketPolicy(method, url, body);
     if (service === "sts") return callerIdentity(key);
     if (service === "ssm") return this.imageParameter(body);
     if (service === "autoscaling" && body.includes("Action=StartInstanceRefresh")) {
@@ -169,6 +174,15 @@ export class AwsStandIn {
       const headers = { "x-amzn-errortype": `${error.type}Exception` };
       return { ...json({ message: error.message }), status, headers };
     }
+  }
+
+  /** Stored and not enforced: the stand-in speaks plain HTTP, which a state bucket's policy denies. */
+  private bucketPolicy(method: string, url: string, body: Buffer): Reply {
+    const bucket = url.split(/[/?]/)[1] ?? "";
+    if (method === "PUT") this.bucketPolicies.set(bucket, body.toString());
+    const policy = this.bucketPolicies.get(bucket);
+    if (policy === undefined) return { status: 404, headers: {}, body: "<Error><Code>NoSuchBucketPolicy</Code></Error>" };
+    return { status: 200, headers: {}, body: method === "GET" ? policy : "" };
   }
 
   /** moto has no parameters for EKS images. The id here holds the Kubernetes minor version and the publication. */

@@ -10,6 +10,7 @@ interface Report {
  */
 export async function highFindings(project: Project, plan: string): Promise<string[]> {
   project.write({ "scan/plan.json": plan });
+  require("fs").writeFileSync("/tmp/eks-plan.json", plan); // TEMP
   const offline = ["--skip-check-update", "--skip-version-check", "--disable-telemetry", "--cache-dir=trivy"];
   const { stdout } = await project.run([
     "trivy",
