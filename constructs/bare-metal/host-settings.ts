@@ -1,4 +1,5 @@
 export interface HostUser {
+  /** The login name. */
   readonly name: string;
   /** Public keys. @default none */
   readonly sshKeys?: readonly string[];
@@ -28,6 +29,7 @@ export interface HostPartition {
 }
 
 export interface HostDisk {
+  /** The disk's path under `/dev`. */
   readonly device: string;
   /** Erases the partition table whenever the machine is provisioned. @default false */
   readonly wipeTable?: boolean;
@@ -36,7 +38,9 @@ export interface HostDisk {
 }
 
 export interface HostFilesystem {
+  /** The path of its disk or partition under `/dev`. */
   readonly device: string;
+  /** The type of file system. */
   readonly format: "ext4" | "xfs" | "btrfs" | "vfat";
   /** Where it is mounted at every boot. On CoreOS, under /var or /etc. @default not mounted */
   readonly path?: string;
@@ -49,6 +53,7 @@ export interface HostFilesystem {
 }
 
 export interface HostDirectory {
+  /** Its absolute path. */
   readonly path: string;
   /** In octal, such as `0o750`. @default 0o755 for a directory, 0o644 for a file */
   readonly mode?: number;
@@ -67,7 +72,9 @@ export type HostFile = HostDirectory &
   );
 
 export interface HostLink {
+  /** The link's absolute path. */
   readonly path: string;
+  /** What it points to. */
   readonly target: string;
   /** @default false */
   readonly hard?: boolean;
@@ -117,11 +124,13 @@ export interface InterfaceAddressing {
 
 /** A further physical interface. It takes no default route. */
 export interface HostInterface extends InterfaceAddressing {
+  /** Its name on the machine, such as `eth1`. */
   readonly name: string;
 }
 
 /** It takes no default route. */
 export interface HostVlan extends InterfaceAddressing {
+  /** Its 802.1Q tag. */
   readonly id: number;
   /** @default "vlan<id>" */
   readonly name?: string;

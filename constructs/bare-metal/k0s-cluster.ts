@@ -41,9 +41,11 @@ function architectureOf(props: K0sClusterProps, members: readonly Machine[]): Cl
  * k0s with k0sctl. Declare it in a `Stack` of its own, and pass it as the `cluster` of later stacks.
  */
 export class K0sCluster extends Construct {
+  /** Its name. */
   readonly name: string;
   /** Holds `<node>.ign`, `k0sctl.yaml` and `kubeconfig`. */
   readonly directory: string;
+  /** Its connection and profile. A `KubernetesStack` can take this construct as its `cluster`. */
   readonly cluster: Cluster;
 
   constructor(scope: Construct, id: string, props: K0sClusterProps) {

@@ -6,9 +6,11 @@ import type { HostSettings } from "./host-settings";
 export type K0sRole = "controller" | "worker" | "controller+worker";
 
 export interface K0sTaint {
+  /** The key that a pod's toleration must match. */
   readonly key: string;
   /** @default none */
   readonly value?: string;
+  /** What happens to pods that do not tolerate it. */
   readonly effect: "NoSchedule" | "PreferNoSchedule" | "NoExecute";
 }
 
@@ -99,6 +101,7 @@ export interface K0sClusterProps {
   readonly version: string;
   /** Public keys of the user `core`, as in a `.pub` or `authorized_keys` file. */
   readonly sshKeys: readonly string[];
+  /** Its machines. */
   readonly nodes: readonly K0sNode[];
   /** Settings of every host. @default a Raspberry Pi with Fedora CoreOS and DHCP */
   readonly hosts?: HostSettings;

@@ -18,7 +18,9 @@ export type TunPolicy = { readonly kind: "host-path" } | { readonly kind: "devic
 export interface Cluster {
   /** Stacks whose clusters have the same name are on one cluster. @default the kubeconfig context, or the endpoint's host */
   readonly name?: string;
+  /** How Terraform and the `keelson` command reach it. */
   readonly connection: Connection;
+  /** Its CNI, DNS and other facts that policies and routes depend on. */
   readonly network: NetworkProfile;
   /** @default { kind: "host-path" } */
   readonly tun?: TunPolicy;

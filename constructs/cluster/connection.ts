@@ -11,6 +11,7 @@ export interface KubeconfigAuth {
 
 export interface TokenAuth {
   readonly kind: "token";
+  /** A bearer token, such as a service account's. */
   readonly token: SecretValue;
 }
 
@@ -50,8 +51,9 @@ export type Authentication = BuiltInAuth | CustomAuth;
 
 /** How to reach a cluster. It feeds the Kubernetes and Helm providers and the `keelson` command. */
 export interface Connection {
+  /** How to log in. */
   readonly auth: Authentication;
-  /** The API server's `https://` URL. Required unless `auth` is a kubeconfig. */
+  /** The API server's `https://` URL. Required unless `auth` is a kubeconfig. @default the kubeconfig's */
   readonly endpoint?: string;
   /** The PEM certificates that the server's must chain to. @default the kubeconfig's, or the system's */
   readonly caBundle?: string;

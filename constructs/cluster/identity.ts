@@ -5,10 +5,11 @@ import { TYPED_RESOURCES, type TypedKind } from "../terraform/formats/object-typ
 export interface ObjectIdentity {
   /** Such as `Deployment`, or `HelmChart` for a release. */
   readonly kind: string;
-  /** Only for an object that a `Manifest` declares. */
+  /** Only for an object that a `Manifest` declares. @default none */
   readonly apiVersion?: string;
-  /** Absent for a cluster-wide object. */
+  /** Absent for a cluster-wide object. @default none */
   readonly namespace?: string;
+  /** Its name in the cluster. */
   readonly name: string;
 }
 

@@ -11,9 +11,9 @@ export type {
 } from "./connection";
 export { type DriftRule, type FindingType, ignoreDrift } from "./drift-rules";
 export type { ObjectIdentity } from "./identity";
-export type { ObjectProps } from "./kubernetes-object";
+export type { KubernetesObject, ObjectProps } from "./kubernetes-object";
 export { KubernetesStack, type KubernetesStackProps } from "./kubernetes-stack";
-export type { SecurityLevel } from "./namespace-scope";
+export type { NamespacedReference, SecurityLevel } from "./namespace-scope";
 export type {
   ApiServerProfile,
   DnsProfile,

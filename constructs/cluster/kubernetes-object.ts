@@ -60,7 +60,7 @@ export function metadataOf(identity: ObjectIdentity, { labels, annotations }: Ob
 
 /** One object in a cluster, as the resource whose address its identity gives. It is created after its namespace. */
 export class KubernetesObject<Config = unknown> extends ProviderResource<Config> {
-  /** An object of a typed kind. `config` has all but `metadata`, which comes from `props`. */
+  /** An object of a typed kind. `config` has all but `metadata`, which comes from `props`. @internal */
   static typed<Config>(
     scope: Construct,
     identity: ObjectIdentity,
@@ -71,11 +71,13 @@ export class KubernetesObject<Config = unknown> extends ProviderResource<Config>
     return new KubernetesObject<unknown>(scope, identity, props, whole);
   }
 
-  /** The key under which the data guard holds it. */
+  /** The key under which the data guard holds it. @internal */
   readonly key: string;
 
+  /** @internal */
   constructor(
     scope: Construct,
+    /** Its kind, namespace and name. */
     readonly identity: ObjectIdentity,
     { adopt }: Pick<ObjectProps, "adopt">,
     config: () => Config,
@@ -106,7 +108,7 @@ export class KubernetesObject<Config = unknown> extends ProviderResource<Config>
     this.guardNamespace();
   }
 
-  /** Guards data that outlives this object but not its namespace, such as the claims that a StatefulSet makes. */
+  /** Guards data that outlives this object but not its namespace, such as the claims that a StatefulSet makes. @internal */
   guardHeldData(key: string): void {
     this.stack.dataGuard.guard(key, [this], { againstReplacement: false });
     this.guardNamespace();

@@ -35,7 +35,9 @@ export class KubernetesStack extends Stack {
     throw new Error(`[${scope.node.path}] is in a stack that has no cluster. Put it in a KubernetesStack.`);
   }
 
+  /** Its cluster, with the defaults filled in. Another stack can take this one as its `cluster`. */
   readonly cluster: ResolvedCluster;
+  /** Whether a deploy waits for rollouts, Jobs and load balancers. */
   readonly waitForReady: boolean;
   private readonly settings: ProviderSettings;
   private helm?: HelmProvider;

@@ -36,7 +36,9 @@ export function namespaceOf(scope: IConstruct): string {
 
 /** An object that pods refer to by name, which works only inside one namespace. */
 export interface NamespacedReference extends IConstruct {
+  /** Its name in the cluster. */
   readonly name: string;
+  /** The name of its namespace. */
   readonly namespace: string;
 }
 

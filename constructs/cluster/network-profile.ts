@@ -27,7 +27,9 @@ export type ExposureProfile =
 
 /** A Gateway, by name. */
 export interface GatewayProfile {
+  /** The Gateway's namespace. */
   readonly namespace: string;
+  /** The Gateway's name. */
   readonly name: string;
   /** The listener that routes attach to. @default those whose host matches */
   readonly listener?: string;
@@ -37,6 +39,7 @@ export interface GatewayProfile {
 
 /** An ingress controller. */
 export interface IngressProfile {
+  /** The name of its IngressClass. */
   readonly className: string;
   /** Its proxies, which the policies of exposed workloads let in. `cilium` is Cilium's own. */
   readonly from: TrafficSource | "cilium";

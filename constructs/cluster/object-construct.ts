@@ -12,7 +12,9 @@ export function freeId(scope: Construct, id: string, kind: string): string {
 
 /** An object in a namespace: one that the program declares, or one that it only refers to. */
 export abstract class NamespacedObject extends Construct {
+  /** Its name in the cluster. */
   readonly name: string;
+  /** The name of its namespace. */
   readonly namespace: string;
   /** Its Terraform resource. An object that the program only refers to has none. */
   resource?: KubernetesObject;
@@ -28,6 +30,7 @@ export abstract class NamespacedObject extends Construct {
     this.namespace = namespaceOf(this);
   }
 
+  /** Its kind, namespace and name. */
   get identity(): ObjectIdentity {
     return { kind: this.kind, namespace: this.namespace, name: this.name };
   }

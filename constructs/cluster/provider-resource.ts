@@ -8,6 +8,7 @@ import { toProviderSpelling } from "./provider-spelling";
 
 /** A resource of the Kubernetes or Helm provider, whose config is made when the program has declared everything. */
 export class ProviderResource<Config = unknown> extends TerraformResource {
+  /** The stack that holds it. */
   readonly stack: KubernetesStack;
   private attributes: Record<string, unknown> = {};
   private finished = false;

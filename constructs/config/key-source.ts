@@ -5,8 +5,11 @@ import { reportError } from "../terraform/errors";
 
 /** One key of a Secret or ConfigMap, as a container's variable. */
 export interface KeyReference {
+  /** The Secret or ConfigMap. */
   readonly source: KeySource;
+  /** The key whose value the variable gets. */
   readonly key: string;
+  /** Whether the pod starts even if the key is missing. @default false */
   readonly optional?: boolean;
 }
 

@@ -32,7 +32,9 @@ export class TlsSecret extends OwnedSecret {
 export interface RegistrySecretProps extends BaseSecretProps {
   /** The registry's host, such as `ghcr.io`. */
   readonly server: string;
+  /** The user that pulls images. */
   readonly username: string;
+  /** That user's password or token. */
   readonly password: SecretValue;
 }
 

@@ -28,7 +28,9 @@ export class AwsStack extends Stack {
     throw new Error(`[${scope.node.path}] is in a stack that has no AWS account. Put it in an AwsStack.`);
   }
 
+  /** The account and region that it deploys to. */
   readonly account: AwsAccount;
+  /** The tags of all its resources. */
   readonly tags: Readonly<Record<string, string>>;
 
   constructor(scope: Construct, id: string, props: AwsStackProps) {

@@ -27,6 +27,7 @@ export interface GitHubTrust {
 }
 
 export interface TerraformCloudTrust {
+  /** The organization whose runs are trusted. */
   readonly organization: string;
   /** Workspace names, where `*` matches anything: `production-*`. */
   readonly workspaces: string;

@@ -53,11 +53,17 @@ const clustersOf = perApp(() => new Map<string, EksCluster>());
 
 /** An EKS cluster with its nodes and add-ons. Give it to a `KubernetesStack` as its `cluster`. */
 export class EksCluster extends Construct {
+  /** Its name in EKS. */
   readonly name: string;
+  /** Its ARN. */
   readonly arn: string;
+  /** Its Kubernetes version. */
   readonly version: string;
+  /** The account and region that it is in. */
   readonly account: AwsAccount;
+  /** Its network. */
   readonly vpc: VpcLayout;
+  /** The security group of its nodes and pods, to which you can add rules. */
   readonly nodeSecurityGroup: NodeSecurityGroup;
   /** The connection and profile, as plain data. */
   readonly cluster: Cluster;

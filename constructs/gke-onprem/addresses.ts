@@ -6,6 +6,7 @@ export type Range = readonly [number, number];
 
 /** Addresses that the load balancer hands out to Services. */
 export interface AddressPool {
+  /** The name by which a Service asks for an address of this pool. */
   readonly name: string;
   /** CIDRs, or ranges such as `10.0.0.10-10.0.0.19`. */
   readonly addresses: readonly string[];

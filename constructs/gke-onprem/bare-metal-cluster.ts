@@ -25,7 +25,9 @@ export interface BareMetalMetalLb extends MetalLb {
 }
 
 export interface BgpPeer {
+  /** The router's autonomous system number. */
   readonly asn: number;
+  /** The router's IP address. */
   readonly address: string;
   /** The addresses of the control-plane nodes that peer with it. @default all */
   readonly controlPlaneNodes?: readonly string[];
@@ -34,8 +36,11 @@ export interface BgpPeer {
 /** The bundled load balancer, announcing its addresses with BGP. */
 export interface BgpLb extends VirtualAddresses {
   readonly kind: "bgp";
+  /** The cluster's autonomous system number. */
   readonly asn: number;
+  /** The routers that it announces to. */
   readonly peers: readonly BgpPeer[];
+  /** The addresses of LoadBalancer Services. */
   readonly addressPools: readonly AddressPool[];
   /** The addresses of machines that run only the load balancer. @default the control plane runs it */
   readonly nodes?: readonly string[];
@@ -48,13 +53,16 @@ export interface BareMetalManualLb extends VirtualAddresses {
 
 /** A folder on each machine that backs a storage class of local volumes. */
 export interface LocalVolumes {
+  /** The folder on each machine. */
   readonly path: string;
+  /** The name of the storage class. */
   readonly storageClass: string;
 }
 
 export interface BareMetalClusterProps extends UserClusterProps {
   /** The addresses of the control-plane machines: an odd number of them. */
   readonly controlPlaneNodes: readonly string[];
+  /** What serves the virtual addresses and the LoadBalancer Services. */
   readonly loadBalancer: BareMetalMetalLb | BgpLb | BareMetalManualLb;
   /** The API server's port at the VIP. @default 443 */
   readonly controlPlanePort?: number;

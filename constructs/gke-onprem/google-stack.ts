@@ -8,6 +8,7 @@ import { Stack, type StackProps } from "../terraform/stack";
 
 /** A project by both of its names. A deploy is refused unless Google says that they are the same project. */
 export interface GoogleProject {
+  /** The project's id, such as `acme-production`. */
   readonly id: string;
   /** From `gcloud projects describe <id> --format="value(projectNumber)"`. */
   readonly number: string;
@@ -45,6 +46,7 @@ export class GoogleStack extends Stack {
     throw new Error(`[${scope.node.path}] is in a stack that has no Google project. Put it in a GoogleStack.`);
   }
 
+  /** The project that it deploys to. */
   readonly project: GoogleProject;
   /** Every resource depends on it, so that `-target` does not skip the check. @internal */
   readonly projectCheck: DataGoogleProject;

@@ -14,6 +14,7 @@ export const BARE_METAL: Platform = { clusters: "bareMetalClusters", pools: "bar
 
 /** A user cluster in the stack's project. */
 export interface ClusterId {
+  /** The last part of its resource name. */
   readonly id: string;
   /** The region in which Google keeps the cluster's record, such as `us-west1`. */
   readonly location: string;

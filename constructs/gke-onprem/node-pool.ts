@@ -6,9 +6,11 @@ import { GkeResource, type GkeResourceProps } from "./resource";
 import { UserCluster } from "./user-cluster";
 
 export interface NodeTaint {
+  /** The key that a pod's toleration must match. */
   readonly key: string;
   /** @default "" */
   readonly value?: string;
+  /** What happens to pods that do not tolerate it. */
   readonly effect: "NoSchedule" | "PreferNoSchedule" | "NoExecute";
 }
 
@@ -22,7 +24,7 @@ export interface NodePoolProps<Parent> extends GkeResourceProps {
   readonly labels?: Readonly<Record<string, string>>;
   /** @default none */
   readonly taints?: readonly NodeTaint[];
-  /** The provider cannot set a pool's version. A pool runs that of its cluster. */
+  /** The provider cannot set a pool's version. @default that of its cluster */
   readonly version?: never;
 }
 

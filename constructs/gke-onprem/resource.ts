@@ -60,6 +60,7 @@ export abstract class GkeResource extends Construct {
     return this.resource.id;
   }
 
+  /** The unique id that Google gave it. */
   get uid(): string {
     return this.resource.uid;
   }
@@ -74,10 +75,12 @@ export abstract class GkeResource extends Construct {
     return this.local("error", (self) => `try(${self}.status[0].error_message, "")`);
   }
 
+  /** When it was created. */
   get createTime(): string {
     return this.resource.createTime;
   }
 
+  /** When it was last changed. */
   get updateTime(): string {
     return this.resource.updateTime;
   }

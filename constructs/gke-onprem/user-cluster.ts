@@ -46,6 +46,7 @@ interface ControlPlaneAddresses {
 
 /** A user cluster. Pass it as the `cluster` of a KubernetesStack. */
 export abstract class UserCluster extends GkeResource {
+  /** The Google Cloud region that keeps its record. */
   readonly location: string;
   /** Its connection and profile. */
   abstract readonly cluster: Cluster;

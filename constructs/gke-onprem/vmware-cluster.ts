@@ -25,6 +25,7 @@ import { UserCluster, type UserClusterProps } from "./user-cluster";
 export interface IpBlock {
   /** Such as `10.0.0.0/24`. */
   readonly subnet: string;
+  /** The subnet's default gateway. */
   readonly gateway: string;
   /** With no host name, a machine takes the name of its VM. */
   readonly addresses: readonly (string | { readonly ip: string; readonly hostname: string })[];
@@ -46,32 +47,45 @@ export interface VmwareControlPlane extends IpBlock, VmSize {
 
 export interface MetalLb extends VirtualAddresses {
   readonly kind: "metal-lb";
+  /** The addresses of LoadBalancer Services. */
   readonly addressPools: readonly AddressPool[];
 }
 
 /** A load balancer that you configure yourself, such as F5 BIG-IP. */
 export interface VmwareManualLb extends VirtualAddresses {
   readonly kind: "manual";
+  /** The node port to which it sends the ingress's HTTP traffic. */
   readonly ingressHttpNodePort: number;
+  /** The node port to which it sends the ingress's HTTPS traffic. */
   readonly ingressHttpsNodePort: number;
 }
 
 /** Where the cluster's VMs go. Each defaults to the admin cluster's. */
 export interface VcenterSettings {
+  /** The vCenter datacenter. @default the admin cluster's */
   readonly datacenter?: string;
+  /** The vCenter cluster. @default the admin cluster's */
   readonly cluster?: string;
+  /** The vCenter resource pool. @default the admin cluster's */
   readonly resourcePool?: string;
+  /** The vCenter datastore. @default the admin cluster's */
   readonly datastore?: string;
+  /** The vCenter storage policy. @default the admin cluster's */
   readonly storagePolicyName?: string;
+  /** The vCenter folder. @default the admin cluster's */
   readonly folder?: string;
-  /** The vCenter server's CA certificate, as PEM. */
+  /** The vCenter server's CA certificate, as PEM. @default the admin cluster's */
   readonly caCertData?: string;
 }
 
 export interface VmwareClusterProps extends UserClusterProps {
+  /** The VMs that run the control plane. */
   readonly controlPlane: VmwareControlPlane;
+  /** What serves the virtual addresses and the LoadBalancer Services. */
   readonly loadBalancer: MetalLb | VmwareManualLb;
+  /** The IP addresses of the nodes' name servers. */
   readonly dnsServers: readonly string[];
+  /** The nodes' time servers. */
   readonly ntpServers: readonly string[];
   /** @default none */
   readonly dnsSearchDomains?: readonly string[];

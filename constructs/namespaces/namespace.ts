@@ -35,6 +35,7 @@ export class NamespaceReference extends Construct implements NamespaceScope {
   constructor(
     scope: Construct,
     id: string,
+    /** Its name in the cluster. */
     readonly name: string,
     private readonly level: SecurityLevel | undefined,
   ) {
@@ -104,6 +105,7 @@ export class Namespace extends NamespaceReference {
     return reference;
   }
 
+  /** Its Terraform resource. */
   readonly resource: KubernetesObject;
 
   constructor(scope: Construct, id: string, props: NamespaceProps = {}) {

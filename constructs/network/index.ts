@@ -3,10 +3,10 @@ export { type EgressRule, type IngressRule, NetworkPolicy, type NetworkPolicyPro
 export { Peer, type PeerLike, type PodSelector } from "./peer";
 export type { AllowOptions, PodOwner, Pods } from "./pods";
 export type { Port, Ports, Protocol } from "./port";
-export type { LabelExpression, LabelSelector } from "./selector";
+export type { LabelExpression, Labels, LabelSelector } from "./selector";
 export type { ExposeOptions } from "./exposure/expose";
 export { Gateway, type GatewayListener, type GatewayProps } from "./exposure/gateway";
 export { HttpRoute, type HttpRouteProps } from "./exposure/http-route";
 export { Ingress, type IngressProps } from "./exposure/ingress";
-export type { RouteBackend, HeaderChanges, Redirect, RouteRule } from "./exposure/rules";
+export type { RouteBackend, HeaderChanges, Redirect, RouteRule, Served } from "./exposure/rules";
 export type { IssuerReference, Tls } from "./exposure/tls";

@@ -11,10 +11,12 @@ import { checkSameCluster } from "./resolve-peer";
 import { narrowSelector, type LabelSelector } from "./selector";
 
 export interface IngressRule extends AllowOptions {
+  /** What may connect to the pods. */
   readonly from: Peers;
 }
 
 export interface EgressRule extends AllowOptions {
+  /** What the pods may connect to. */
   readonly to: Peers;
 }
 

@@ -48,7 +48,10 @@ export type PeerData =
 /** The other end of a connection. */
 export class Peer {
   /** @internal */
-  constructor(readonly data: PeerData) {}
+  constructor(
+    /** @internal */
+    readonly data: PeerData,
+  ) {}
 
   /** Pods by their labels. */
   static pods(selector: PodSelector): Peer {

@@ -13,7 +13,10 @@ export interface AllowOptions {
 /** Some pods: a peer that can also be given rules. */
 export class Pods extends Peer {
   /** @internal */
-  constructor(readonly selection: PodSelection) {
+  constructor(
+    /** @internal */
+    readonly selection: PodSelection,
+  ) {
     super({ kind: "pods", selection });
   }
 
@@ -40,6 +43,7 @@ export class Pods extends Peer {
 
 /** An object that stands for pods: a workload or a Service. */
 export abstract class PodOwner extends NamespacedObject {
+  /** Its pods, as one end of a rule. */
   abstract pods(): Pods;
 
   /** Lets its pods connect to `peers`. It writes both ends. */

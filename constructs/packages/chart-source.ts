@@ -12,7 +12,7 @@ export interface ChartLocation {
   readonly chart: string;
   /** An `https://` or `oci://` URL. @default none */
   readonly repository?: string;
-  /** Exact, such as `"1.4.2"`. Required unless the chart is a folder. */
+  /** Exact, such as `"1.4.2"`. Required unless the chart is a folder. @default none */
   readonly version?: string;
 }
 

@@ -26,7 +26,7 @@ export interface HelmChartProps extends ChartLocation {
   readonly credentials?: {
     readonly username: string;
     readonly password: SecretValue;
-    /** The provider keeps an `https://` repository's password in the state. This says that you accept that. */
+    /** The provider keeps an `https://` repository's password in the state. This accepts that. @default false */
     readonly storeInState?: true;
   };
   /** API groups whose definitions it installs. Stacks with objects of these are then deployed after this one. @default none */

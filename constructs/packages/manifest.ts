@@ -19,8 +19,10 @@ import { inServerSpelling } from "./server-spelling";
 
 /** Any Kubernetes object, in Kubernetes' own spelling. */
 export interface ManifestBody {
+  /** Such as `cert-manager.io/v1`. */
   readonly apiVersion: string;
   readonly kind: string;
+  /** Its name, and any labels or annotations. */
   readonly metadata: { readonly name: string; readonly namespace?: string; readonly [field: string]: unknown };
   readonly [field: string]: unknown;
 }
@@ -34,9 +36,9 @@ export interface ManifestOptions {
   readonly computedFields?: readonly string[];
   /** What a deploy waits for, if its stack waits at all. @default nothing */
   readonly waitFor?: {
-    /** Conditions that must be `True`, such as `Ready`. */
+    /** Conditions that must be `True`, such as `Ready`. @default none */
     readonly conditions?: readonly string[];
-    /** Regular expressions by field, such as `{ "status.phase": "Ready" }`. */
+    /** Regular expressions by field, such as `{ "status.phase": "Ready" }`. @default none */
     readonly fields?: Readonly<Record<string, string>>;
     /** @default 600 */
     readonly timeoutSeconds?: number;

@@ -22,7 +22,9 @@ export interface StorageClassProps extends ObjectProps {
 
 /** A kind of storage that claims can ask for. */
 export class StorageClass extends Construct {
+  /** Its name in the cluster. */
   readonly name: string;
+  /** Its Terraform resource. */
   readonly resource: KubernetesObject;
 
   constructor(scope: Construct, id: string, props: StorageClassProps) {

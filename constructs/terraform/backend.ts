@@ -14,7 +14,9 @@ export interface LocalBackendProps {
 
 export interface S3BackendProps {
   readonly kind: "s3";
+  /** The name of a bucket that exists. */
   readonly bucket: string;
+  /** The bucket's region. */
   readonly region: string;
   /** The state is `<prefix>/<stack>.tfstate`, encrypted, with a lock file beside it. @default none */
   readonly prefix?: string;
@@ -28,6 +30,7 @@ export interface S3BackendProps {
 
 export interface GcsBackendProps {
   readonly kind: "gcs";
+  /** The name of a bucket that exists. */
   readonly bucket: string;
   /** The state is `<prefix>/<stack>/default.tfstate`. @default none */
   readonly prefix?: string;
@@ -37,6 +40,7 @@ export interface GcsBackendProps {
 
 export interface CloudBackendProps {
   readonly kind: "cloud";
+  /** The organization that holds the workspaces. */
   readonly organization: string;
   /** Whether the workspace runs Terraform on its own workers, which have none of your files or programs. */
   readonly remoteRuns: boolean;

@@ -1,3 +1,3 @@
 export type { Backend, CloudBackendProps, GcsBackendProps, LocalBackendProps, S3BackendProps } from "./backend";
-export { type EphemeralSource, SecretValue, type SecretVariableOptions } from "./secret-value";
+export { type EphemeralSource, type SecretUse, SecretValue, type SecretVariableOptions } from "./secret-value";
 export { Stack, type StackProps } from "./stack";

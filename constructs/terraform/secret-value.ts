@@ -109,6 +109,7 @@ export class SecretValue {
     return expression(this.code(scope, use));
   }
 
+  /** Throws, so that a template string cannot store the secret. */
   toString(): never {
     throw new Error(
       `The secret ${this.origin} cannot be put into a string, because that would store it. Put it in a Secret, ` +
@@ -116,6 +117,7 @@ export class SecretValue {
     );
   }
 
+  /** Throws, like `toString`. */
   toJSON(): never {
     return this.toString();
   }

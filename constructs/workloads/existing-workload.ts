@@ -59,6 +59,7 @@ export class ExistingWorkload extends PodOwner {
     super(scope, name, kind, name);
   }
 
+  /** Its pods, as one end of a rule. */
   pods(): Pods {
     return existingPods(this, this.props);
   }

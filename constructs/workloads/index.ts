@@ -30,4 +30,4 @@ export type { ContainerSecurity, PodSecurity, RunAs } from "./pod/security";
 export type { Autoscale, DisruptionBudget, ScalingProps } from "./scaling";
 export { Service, type ServiceOptions, type ServicePort, type ServiceProps, type ServiceReference } from "./service";
 export { StatefulSet, type StatefulSetProps } from "./stateful-set";
-export type { Workload, WorkloadPolicy, WorkloadProps } from "./workload";
+export type { Workload, WorkloadOverrides, WorkloadPolicy, WorkloadProps } from "./workload";

@@ -10,7 +10,9 @@ import type { PodProps } from "./pod/props";
 import type { Workload } from "./workload";
 
 export interface Autoscale extends ObjectProps {
+  /** The fewest replicas. */
   readonly min: number;
+  /** The most replicas. */
   readonly max: number;
   /** The average use to aim for, as a share of the request. @default 80, unless another metric is given */
   readonly cpuPercent?: number;

@@ -12,6 +12,7 @@ import { deepMerge, type DeepPartial, unlessEmpty } from "../terraform/plain-dat
 import { existingPods } from "./existing-workload";
 
 export interface ServicePort {
+  /** The port that clients connect to. */
   readonly port: number;
   /** The container's port, by number or name. @default `port` */
   readonly targetPort?: number | string;
@@ -55,6 +56,7 @@ export interface ServiceProps extends ServiceOptions {
 
 /** A Service that pods can connect to. */
 export class ServiceReference extends PodOwner {
+  /** The ports that clients connect to. */
   readonly ports: readonly ServicePort[];
 
   /** @internal */

@@ -34,6 +34,7 @@ export class StatefulSet extends LongRunningWorkload {
     return new ExistingWorkload(scope, "StatefulSet", name, props);
   }
 
+  /** The Service that gives each pod its DNS name. */
   readonly headlessService: ServiceReference;
 
   constructor(scope: Construct, id: string, props: StatefulSetProps) {

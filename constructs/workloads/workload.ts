@@ -52,6 +52,7 @@ const LONGEST_NAME: Readonly<Record<string, number>> = { StatefulSet: 52, CronJo
 /** What Deployment, StatefulSet, DaemonSet, Job and CronJob have in common. */
 export abstract class Workload extends PodOwner {
   declare resource: KubernetesObject;
+  /** The labels that tell its pods from all others. */
   readonly selector: Readonly<Record<string, string>>;
   /** The ports that its containers declare. */
   readonly ports: readonly ContainerPort[];

@@ -36,6 +36,7 @@ const WEBHOOK_PORT = 10_250;
 export class CertManager extends Construct {
   /** Secrets that a `ClusterIssuer` names go here. */
   readonly namespace: Namespace;
+  /** Its Helm release. */
   readonly chart: HelmChart;
   /** @internal */
   readonly gatewayApi: boolean;

@@ -56,7 +56,9 @@ const LETS_ENCRYPT = "https://acme-v02.api.letsencrypt.org/directory";
 
 /** An issuer of certificates for all namespaces, with the policies that it needs. */
 export class ClusterIssuer extends Construct {
+  /** Its name in the cluster. */
   readonly name: string;
+  /** Its Terraform resource. */
   readonly resource: KubernetesObject;
 
   constructor(scope: Construct, id: string, props: ClusterIssuerProps) {

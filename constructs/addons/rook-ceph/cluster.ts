@@ -26,6 +26,7 @@ export interface CephResources {
 export interface CephClusterProps extends Replication {
   /** It must be in an earlier stack. The cluster goes into its namespace. */
   readonly operator: RookOperator;
+  /** The disks that it stores its data on. */
   readonly storage: CephStorage;
   /** Changing it replaces the cluster. @default the construct's id */
   readonly name?: string;
@@ -91,8 +92,11 @@ function clusterSpec(props: CephClusterProps, disks: Disks, monitors: number): R
 
 /** A Ceph cluster, guarded as data. Give it storage classes with `CephBlockStorage` and `CephFileStorage`. */
 export class CephCluster extends Construct {
+  /** Its name in the cluster. */
   readonly name: string;
+  /** The operator that runs it. */
   readonly operator: RookOperator;
+  /** The Terraform resource of its `CephCluster` object. */
   readonly resource: KubernetesObject | undefined;
   private readonly replication: Required<Replication>;
   private readonly capacity: Capacity;

@@ -16,6 +16,7 @@ export interface CephDevice {
 export interface CephDeviceSet {
   /** It names the claims, so it must not change. */
   readonly name: string;
+  /** The number of volumes. */
   readonly count: number;
   /** Of each volume. */
   readonly size: Quantity;

@@ -48,8 +48,11 @@ function chartProps(location: ChartLocation, values: HelmValues, { values: own, 
 
 /** The Rook operator and Ceph's CSI drivers. It brings definitions, so it goes in an earlier stack than the cluster. */
 export class RookOperator extends Construct {
+  /** The namespace of the operator and its drivers. */
   readonly namespace: Namespace;
+  /** The operator's Helm release. */
   readonly operator: HelmChart;
+  /** The CSI drivers' Helm release. */
   readonly drivers: HelmChart;
 
   constructor(scope: Construct, id: string, props: RookOperatorProps = {}) {

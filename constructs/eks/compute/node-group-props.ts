@@ -1,6 +1,7 @@
 export type NodeOs = "al2023" | "bottlerocket";
 
 export interface NodeTaint {
+  /** The key that a pod's toleration must match. */
   readonly key: string;
   /** @default none */
   readonly value?: string;

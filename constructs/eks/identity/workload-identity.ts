@@ -12,7 +12,9 @@ import { trustOidc, trustPod } from "./policy";
 import { declareRole, type Permissions } from "./role";
 
 export interface WorkloadIdentityProps extends Permissions {
+  /** The cluster that the pods run in. */
   readonly cluster: EksCluster;
+  /** The service account's namespace. */
   readonly namespace: string;
   /** The one service account that gets the role. @default the construct's id */
   readonly serviceAccount?: string;
@@ -26,6 +28,7 @@ const AGENT = { ipv4: "169.254.170.23/32", ipv6: "fd00:ec2::23/128" };
 
 /** An IAM role for the pods of one service account. Declare it in an `AwsStack`, and give it to the `ServiceAccount`. */
 export class WorkloadIdentity extends Construct implements CloudIdentity {
+  /** The role's ARN, for the policies of other resources. */
   readonly roleArn: string;
   readonly serviceAccount: CloudIdentity["serviceAccount"];
   readonly annotations?: CloudIdentity["annotations"];

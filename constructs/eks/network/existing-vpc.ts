@@ -11,6 +11,7 @@ import type { VpcLayout, VpcSubnet } from "./layout";
 export type SubnetIds = Readonly<Record<string, string>>;
 
 export interface ExistingVpcProps {
+  /** Such as `vpc-0123456789abcdef0`. */
   readonly vpcId: string;
   /** For nodes, in two or more zones. They need a way to the internet, or VPC endpoints, and NAT64 on IPv6. */
   readonly privateSubnets: SubnetIds;

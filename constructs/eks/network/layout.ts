@@ -2,8 +2,11 @@ import type { TerraformResource } from "cdktf";
 import type { IpFamily, SubnetTier } from "./address-plan";
 
 export interface VpcSubnet {
+  /** What it is for. */
   readonly tier: SubnetTier;
+  /** Its availability zone. */
   readonly zone: string;
+  /** The subnet's id. */
   readonly id: string;
   /** Its range in the VPC's `ipFamily`. */
   readonly cidr: string;
@@ -11,11 +14,13 @@ export interface VpcSubnet {
 
 /** What a cluster needs to know of its network. `Vpc` and `ExistingVpc` both provide it. */
 export interface VpcLayout {
+  /** The VPC's id. */
   readonly vpcId: string;
   /** The family of pod and Service addresses. Nodes always have IPv4 too. */
   readonly ipFamily: IpFamily;
   /** The main IPv4 range, then the pods' if they have their own. */
   readonly ipv4Cidrs: readonly string[];
+  /** The subnets of all tiers and zones. */
   readonly subnets: readonly VpcSubnet[];
   /** What must exist before a node can reach the internet. */
   readonly routes: readonly TerraformResource[];

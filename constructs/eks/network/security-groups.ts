@@ -53,7 +53,9 @@ export function declareRule(
 }
 
 export interface NodeSecurityGroupProps {
+  /** The name of the cluster whose nodes it holds. */
   readonly clusterName: string;
+  /** The id of that cluster's VPC. */
   readonly vpcId: string;
   /** A group of the control plane's interfaces. It gets its half of each rule. */
   readonly controlPlaneSecurityGroupId: string;
@@ -66,6 +68,7 @@ export interface NodeSecurityGroupProps {
  * NetworkPolicy does the filtering. `EksCluster` makes one.
  */
 export class NodeSecurityGroup extends Construct {
+  /** The group's id, for the rules of other groups. */
   readonly securityGroupId: string;
   /** Nodes depend on these, because they cannot join without them. */
   readonly rules: TerraformResource[] = [];

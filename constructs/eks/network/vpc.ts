@@ -44,6 +44,7 @@ const TIER_TAGS: Partial<Record<SubnetTier, Record<string, string>>> = {
 
 /** A VPC for a cluster. Each zone has subnets for nodes, for load balancers and for the control plane. */
 export class Vpc extends Construct implements VpcLayout {
+  /** The name that its resources are named after. */
   readonly name: string;
   readonly vpcId: string;
   readonly ipFamily: IpFamily;

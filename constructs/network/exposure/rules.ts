@@ -9,10 +9,12 @@ import { checkSameCluster, peerData } from "../resolve-peer";
 
 /** A workload with a Service, or a Service. */
 export interface Served {
+  /** The pods that answer. */
   pods(): Peer;
 }
 
 export interface RouteBackend {
+  /** What answers the requests. */
   readonly to: Served;
   /** A port of the Service or of the container, by number or name. @default the only TCP port, or the one named `http` */
   readonly port?: number | string;

@@ -76,6 +76,7 @@ export interface DnsProps {
 
 /** The one pod model of all workloads. */
 export interface PodProps extends SchedulingProps {
+  /** The containers of each pod, at least one. */
   readonly containers: readonly ContainerProps[];
   /** They run to the end, in order, before `containers` start. @default none */
   readonly initContainers?: readonly InitContainerProps[];
