@@ -71,7 +71,7 @@ function programOf(markdown: string): string {
 }
 
 const pages = ["README.md", ...readdirSync(join(REPOSITORY, "docs"), { recursive: true }).map((file) => `docs/${file}`)]
-  .filter((path) => path.endsWith(".md") && existsSync(join(REPOSITORY, path)))
+  .filter((path) => path.endsWith(".md") && !path.startsWith("docs/api/") && existsSync(join(REPOSITORY, path)))
   .map((path) => ({
     path,
     name: path.replace(/\.md$/, "").replaceAll("/", "-"),

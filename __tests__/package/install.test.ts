@@ -2,20 +2,13 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@jest/globals";
 import { ClusterClient } from "../support/control-plane";
-import { echoChart, freshCheckout } from "../support/fixtures";
-import { builtCommand, Project } from "../support/project";
+import { echoChart, freshCheckout, tarball } from "../support/fixtures";
+import { Project } from "../support/project";
 import { needs, testWith } from "../support/requirements";
 import { output, succeeded } from "../support/run";
 import { REPOSITORY, scratchDirectory, writeFiles } from "../support/scratch";
 
 const TIMEOUT_MILLISECONDS = 900_000;
-
-async function tarball(): Promise<string> {
-  await builtCommand();
-  const folder = scratchDirectory("pack");
-  await output(["npm", "pack", "--pack-destination", folder], { cwd: REPOSITORY });
-  return join(folder, readdirSync(folder)[0] ?? "");
-}
 
 async function gitUrl(): Promise<string> {
   const cwd = await freshCheckout();

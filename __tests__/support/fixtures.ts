@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { builtCommand } from "./project";
 import { output } from "./run";
 import { REPOSITORY, scratchDirectory } from "./scratch";
 
@@ -29,4 +30,23 @@ export async function freshCheckout(): Promise<string> {
     if (file !== "" && existsSync(join(REPOSITORY, file))) cpSync(join(REPOSITORY, file), join(checkout, file));
   }
   return checkout;
+}
+
+/** The path of the package as `npm pack` writes it. */
+export async function tarball(): Promise<string> {
+  await builtCommand();
+  const folder = scratchDirectory("pack");
+  await output(["npm", "pack", "--pack-destination", folder], { cwd: REPOSITORY });
+  return join(folder, readdirSync(folder)[0] ?? "");
+}
+
+/** Synthesizes every example environment, and gives the folder that holds a folder for each stack. */
+export async function synthesizedExamples(nodeFlags: readonly string[] = []): Promise<string> {
+  await builtCommand();
+  const outdir = scratchDirectory("examples");
+  await output([process.execPath, ...nodeFlags, join("dist", "stacks", "main.js")], {
+    cwd: REPOSITORY,
+    env: { KEELSON_ENV: "all", CDKTF_OUTDIR: outdir },
+  });
+  return join(outdir, "stacks");
 }
