@@ -131,10 +131,8 @@ function specOf(props: ServiceProps, ports: readonly ServicePort[]): ServiceV1Co
       "loadBalancer.sourceRanges is empty, which would admit everyone. Give a range, or leave it out.",
     );
   }
-  if (
-    !["NodePort", "LoadBalancer"].includes(type) &&
-    (props.externalTrafficPolicy ?? ports.some(({ nodePort }) => nodePort))
-  ) {
+  const external = type === "NodePort" || type === "LoadBalancer";
+  if (!external && (props.externalTrafficPolicy ?? ports.some(({ nodePort }) => nodePort))) {
     throw new InputError('nodePort and externalTrafficPolicy need type: "NodePort" or "LoadBalancer".');
   }
   return {
@@ -145,9 +143,10 @@ function specOf(props: ServiceProps, ports: readonly ServicePort[]): ServiceV1Co
     loadBalancerClass: loadBalancer?.class,
     loadBalancerIp: loadBalancer?.ip,
     loadBalancerSourceRanges: loadBalancer?.sourceRanges && [...loadBalancer.sourceRanges],
-    externalTrafficPolicy: props.externalTrafficPolicy,
     sessionAffinity: props.sessionAffinity,
-    ipFamilyPolicy: props.ipFamilyPolicy,
+    // Left out, these two would keep the values that they had.
+    externalTrafficPolicy: props.externalTrafficPolicy ?? (external ? "Cluster" : undefined),
+    ipFamilyPolicy: props.ipFamilyPolicy ?? (unlessEmpty(selector) && "SingleStack"),
     publishNotReadyAddresses: props.publishNotReadyAddresses,
   };
 }

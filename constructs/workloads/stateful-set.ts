@@ -113,13 +113,14 @@ export class StatefulSet extends LongRunningWorkload {
       const checks = [
         `self.${path}[0].resources[0].requests.storage == ${quote(size)}`,
         `toset(self.${path}[0].access_modes) == toset([${spec.accessModes.map(quote).join(", ")}])`,
+        `coalesce(self.${path}[0].volume_mode, "Filesystem") == ${quote(spec.volumeMode ?? "Filesystem")}`,
         ...(storageClass ? [`self.${path}[0].storage_class_name == ${quote(storageClass)}`] : []),
       ];
       const errorMessage =
         `Kubernetes cannot change the claim template "${name}" of ${this.namespace}/${this.name}. To grow it, run for each replica N: ` +
         `${kubectl} patch pvc ${name}-${this.name}-N -p '{"spec":{"resources":{"requests":{"storage":"${size}"}}}}', then ` +
         `${kubectl} delete statefulset ${this.name} --cascade=orphan, which keeps the pods, and deploy again. ` +
-        "Another class or access mode needs a claim of another name.";
+        "Another class or mode needs a claim of another name.";
       return { condition: `\${${checks.join(" && ")}}`, errorMessage: literal(errorMessage) };
     });
     this.resource.lifecycle = { ...this.resource.lifecycle, postcondition };

@@ -1,6 +1,6 @@
 import type { TunPolicy } from "../../cluster/cluster";
 import { checkName } from "../../cluster/names";
-import { InputError, requireInteger, requireLiteral } from "../../terraform/errors";
+import { hasToken, InputError, requireInteger, requireLiteral } from "../../terraform/errors";
 import { deepMerge, unlessEmpty } from "../../terraform/plain-data";
 import { envFromOf, envOf, type UseSource } from "./environment";
 import type { Volumes } from "./mounts";
@@ -42,6 +42,14 @@ function portOf({ port, protocol, name, hostPort, servicePort }: ContainerPort, 
   return { containerPort: port, protocol, name, hostPort };
 }
 
+/** Kubernetes' own choice, spelt out because the provider would keep the one that was made for an earlier image. */
+function pullPolicyOf(image: string): "Always" | "IfNotPresent" | undefined {
+  const [name = "", digest] = image.slice(image.lastIndexOf("/") + 1).split("@");
+  if (hasToken(name)) return undefined;
+  const [, tag = digest === undefined ? "latest" : ""] = name.split(":");
+  return tag === "latest" ? "Always" : "IfNotPresent";
+}
+
 function withTun(props: ContainerProps, tun: TunPolicy): ContainerProps {
   const security = { ...props.security, capabilities: [...(props.security?.capabilities ?? []), "NET_ADMIN"] };
   if (tun.kind === "device-plugin") {
@@ -73,10 +81,11 @@ export function containerOf(name: string, given: ContainerProps, context: Contai
     mounts["/tmp"] = { emptyDir: {}, volumeName: `tmp-${name}`.slice(0, 63).replace(/-+$/, "") };
   }
   const tcp = defaults && serves ? firstTcpPort(ports) : undefined;
+  const image = context.useImage(props);
   const container: ContainerSpec = {
     name: checkName("A container's name", name, "label"),
-    image: context.useImage(props),
-    imagePullPolicy: props.imagePullPolicy,
+    image,
+    imagePullPolicy: props.imagePullPolicy ?? (defaults ? pullPolicyOf(image) : undefined),
     command: props.command && [...props.command],
     args: props.args && [...props.args],
     workingDir: props.workingDir,

@@ -79,7 +79,8 @@ export function podSpecOf(pod: PodProps, context: PodContext): PodSpec {
     container: main.map(build),
     volume: unlessEmpty(volumes.specs),
     securityContext: podSecurityOf(pod.security, defaults, volumes.needsGroup),
-    serviceAccountName: pod.serviceAccount?.name,
+    // Always written: left out, the provider would keep the account that the pods had, and so its rights.
+    serviceAccountName: pod.serviceAccount?.name ?? "default",
     automountServiceAccountToken: pod.mountToken ?? (!defaults || (pod.serviceAccount?.callsApi ?? false)),
     // Those variables, such as REDIS_PORT=tcp://…, collide with programs' own.
     enableServiceLinks: !defaults,
