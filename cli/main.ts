@@ -9,6 +9,7 @@ import { reviewCommand } from "./review/command";
 import { sandboxCommand } from "./sandbox/command";
 import { describeFailure, ExitStatus } from "./shared/errors";
 import { shellCommand } from "./shell/command";
+import { stateCommand } from "./state/command";
 
 // Each command.ts holds only flags and help, and loads its work on demand, so that start-up stays short.
 const program = new Command("keelson").description("Run, review and check the stacks of a Keelson project.");
@@ -21,6 +22,7 @@ for (const register of [
   shellCommand,
   logsCommand,
   imagesCommand,
+  stateCommand,
 ]) {
   register(program);
 }
