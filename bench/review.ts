@@ -45,7 +45,10 @@ function writeLargePlan(path: string, plan: Plan, wanted: number): number {
     writeSync(file, piece);
     const list = lists[index];
     for (let copy = 0; list !== undefined && copy < copies; copy++) {
-      writeSync(file, `${copy === 0 ? "[" : ","}${list.replaceAll("team-0", `team-${copy}`)}${copy === copies - 1 ? "]" : ""}`);
+      writeSync(
+        file,
+        `${copy === 0 ? "[" : ","}${list.replaceAll("team-0", `team-${copy}`)}${copy === copies - 1 ? "]" : ""}`,
+      );
     }
   }
   closeSync(file);

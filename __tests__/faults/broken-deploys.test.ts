@@ -50,7 +50,10 @@ describeWith([needs.controlPlane(), needs.linux(), needs.programs("openssl")], "
     synth({ stall: true });
     await stack.init();
     // The longer interval keeps a slow machine from saving what a fast one would not have saved yet.
-    deploy = new RunningCommand(["terraform", "apply", "-auto-approve", "-no-color"], { cwd: stack.directory, env: { ...env, TF_STATE_PERSIST_INTERVAL: "3600" } });
+    deploy = new RunningCommand(["terraform", "apply", "-auto-approve", "-no-color"], {
+      cwd: stack.directory,
+      env: { ...env, TF_STATE_PERSIST_INTERVAL: "3600" },
+    });
     await eventually(async () => {
       expect(deploy.output.split(": Creating...").length - deploy.output.split(": Creation complete").length).toBe(1);
       before = await fingerprint(plane, ns);
@@ -114,7 +117,9 @@ describeWith([needs.controlPlane(), needs.linux(), needs.programs("openssl")], "
     await plane.kubectl(["create", "configmap", "taken", "--namespace", ns]);
     synth({ revision: 2, taken: true });
     const { status, stdout } = await recover("--write");
-    expect(stdout).toBe(`main:\n  ConfigMap/${ns}/taken exists, but no deploy made it. Give it adopt: true, or use another name.\n`);
+    expect(stdout).toBe(
+      `main:\n  ConfigMap/${ns}/taken exists, but no deploy made it. Give it adopt: true, or use another name.\n`,
+    );
     expect(status).toBe(2);
   });
 });

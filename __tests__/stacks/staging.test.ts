@@ -87,9 +87,9 @@ describeWith(
     });
 
     test("keeps its state in the bootstrap's bucket, which is versioned and wants TLS", async () => {
-    expect(JSON.parse(site.aws.bucketPolicies.get(BUCKET) ?? "").Statement).toMatchObject([
-      { Effect: "Deny", Condition: { Bool: { "aws:SecureTransport": "false" } } },
-    ]);
+      expect(JSON.parse(site.aws.bucketPolicies.get(BUCKET) ?? "").Statement).toMatchObject([
+        { Effect: "Deny", Condition: { Bool: { "aws:SecureTransport": "false" } } },
+      ]);
       expect(xmlValues(await site.aws.rest("s3", "GET", `/${BUCKET}?versioning`), "Status")).toEqual(["Enabled"]);
       expect(xmlValues(await site.aws.rest("s3", "GET", `/${BUCKET}?list-type=2`), "Key")).toEqual(
         ["cluster", "operators", "shop"].map((layer) => `staging-${layer}.tfstate`),

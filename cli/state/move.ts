@@ -3,7 +3,15 @@ import { ExitStatus, UserError } from "../shared/errors";
 import { withProgress } from "../shared/progress";
 import { loadProject, type Project, type ProjectStack, selectStacks } from "../shared/project";
 import { conclude, printList, type RepairFlags, uninterrupted } from "./repair";
-import { addressOf, blockOf, type Entry, pullState, pushState, requireUnlocked, type StoredState } from "./stored-state";
+import {
+  addressOf,
+  blockOf,
+  type Entry,
+  pullState,
+  pushState,
+  requireUnlocked,
+  type StoredState,
+} from "./stored-state";
 
 interface Side {
   readonly stack: ProjectStack;
@@ -78,7 +86,8 @@ export async function moveState(fromName: string, toName: string, flags: RepairF
   if (moved.length > 0) printList(`From ${source.name} to ${target.name}:`, moved);
   else process.stdout.write(`${target.name} declares nothing that ${source.name} has deployed and given up.\n`);
   const left = from.state.resources.filter((entry) => entry.mode === "managed" && !blockOf(source, entry));
-  if (left.length > 0) printList(`Declared by neither, so a deploy of ${source.name} deletes them:`, left.map(addressOf));
+  if (left.length > 0)
+    printList(`Declared by neither, so a deploy of ${source.name} deletes them:`, left.map(addressOf));
   if (moved.length === 0) return ExitStatus.ok;
   if (flags.write) {
     // In this order, a failure leaves objects in both states rather than in neither, and the next run finishes the move.

@@ -49,7 +49,11 @@ export function blockOf({ config }: ProjectStack, { module, mode, type, name }: 
 
 export async function pullState(stack: ProjectStack): Promise<StoredState> {
   const text = (await terraform(stack, ["state", "pull"])).trim() || "{}";
-  const state = parseJsonObject<Partial<StoredState>>(text, `The state of ${stack.name}`, "Restore it from its backup.");
+  const state = parseJsonObject<Partial<StoredState>>(
+    text,
+    `The state of ${stack.name}`,
+    "Restore it from its backup.",
+  );
   const { version = STATE_VERSION, serial = 0, lineage, resources = [] } = state;
   if (version !== STATE_VERSION) {
     throw new UserError(`The state of ${stack.name} has format ${version}; only format ${STATE_VERSION} is known.`);

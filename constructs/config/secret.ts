@@ -70,7 +70,11 @@ export abstract class OwnedSecret extends KeySource {
     const revision = entries && checked(this, () => revisionOf(entries, props.revision ?? 1));
     this.keys = entries && Object.keys(entries).toSorted();
     this.version = String(revision);
-    const annotations = { ...props.annotations, [Marks.secretKeys]: this.keys?.join(",") ?? "", [Marks.secretRevision]: this.version };
+    const annotations = {
+      ...props.annotations,
+      [Marks.secretKeys]: this.keys?.join(",") ?? "",
+      [Marks.secretRevision]: this.version,
+    };
     return this.declare<SecretV1Config>({ labels: props.labels, annotations }, () => ({
       type,
       ...(entries && revision !== undefined && writeOnlyData(entries, revision)),

@@ -84,15 +84,27 @@ function define(scope: NamespaceReference, version: 0 | 1): void {
   const pod = first ? elaborate(scope, account) : plain;
   const only = <T>(props: T) => (first ? props : {});
   const autoscale = { min: 2, max: 4 };
-  new Deployment(scope, "web", { ...pod, ...only({ autoscale, strategy: "Recreate", minReadySeconds: 5, timeoutSeconds: 900 } as const) });
-  new Deployment(scope, "scaled", { ...plain, ...(first ? { replicas: 2, disruptionBudget: { minAvailable: 1 } } : { autoscale }) });
+  new Deployment(scope, "web", {
+    ...pod,
+    ...only({ autoscale, strategy: "Recreate", minReadySeconds: 5, timeoutSeconds: 900 } as const),
+  });
+  new Deployment(scope, "scaled", {
+    ...plain,
+    ...(first ? { replicas: 2, disruptionBudget: { minAvailable: 1 } } : { autoscale }),
+  });
   new Deployment(scope, "selected", { ...plain, ...only({ selector }) });
   new StatefulSet(scope, "db", { ...pod, ...only({ strategy: "OnDelete", minReadySeconds: 5 } as const) });
   new DaemonSet(scope, "agent", { ...pod, ...only({ strategy: "OnDelete" } as const) });
   new CronJob(scope, "report", {
     ...pod,
     schedule: "0 0 29 2 *",
-    ...only({ timeZone: "Europe/Oslo", suspend: true, startingDeadlineSeconds: 9, backoffLimit: 1, activeDeadlineSeconds: 9 }),
+    ...only({
+      timeZone: "Europe/Oslo",
+      suspend: true,
+      startingDeadlineSeconds: 9,
+      backoffLimit: 1,
+      activeDeadlineSeconds: 9,
+    }),
   });
   for (const [name, versions] of Object.entries(SERVICES)) {
     if (process.env.ONLY && !new RegExp(process.env.ONLY).test(name)) continue;
@@ -102,7 +114,11 @@ function define(scope: NamespaceReference, version: 0 | 1): void {
 
 /** What the cluster picks at random is reduced to whether it is there. */
 function comparable({ metadata, status: _status, ...fields }: LiveObject): unknown {
-  const { "deployment.kubernetes.io/revision": _a, "deprecated.daemonset.template.generation": _b, ...annotations } = metadata.annotations ?? {};
+  const {
+    "deployment.kubernetes.io/revision": _a,
+    "deprecated.daemonset.template.generation": _b,
+    ...annotations
+  } = metadata.annotations ?? {};
   const picked = ["clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"];
   const text = JSON.stringify({ ...fields, labels: metadata.labels, annotations }, (key, value) =>
     picked.includes(key) ? String(value) === "None" : value,
@@ -124,17 +140,27 @@ describeWith([needs.controlPlane()], "props that change after a deploy", () => {
         const stack = new KubernetesStack(app, "main", { cluster: plane.cluster, backend, waitForReady: false });
         for (const name of version === 0 ? [changed] : [changed, fresh]) define(new Namespace(stack, name), version);
       });
-      const r = await project.stack("main").tryApply(); if (r.status) console.log(r.stderr);
+      const r = await project.stack("main").tryApply();
+      if (r.status) console.log(r.stderr);
     }
   });
 
   test("the objects are what a first deploy of the new program makes", async () => {
     const objectsIn = async (namespace: string) => {
       const objects = await plane.list("deploy,sts,ds,cronjob,svc,sa,hpa,pdb", namespace);
-      return Object.fromEntries(objects.map((object) => [`${object.kind}/${object.metadata.name}`, comparable(object)]));
+      return Object.fromEntries(
+        objects.map((object) => [`${object.kind}/${object.metadata.name}`, comparable(object)]),
+      );
     };
-    const [a,b]=[await objectsIn(changed), await objectsIn(fresh)];
-    const o=[];const w=(x,y,p)=>{if(x&&y&&typeof x=="object"&&typeof y=="object")for(const k of new Set([...Object.keys(x),...Object.keys(y)]))w(x[k],y[k],p+"."+k);else if(x!==y)o.push(p+" "+JSON.stringify(x)+" vs fresh "+JSON.stringify(y))};w(a,b,"");expect(o).toEqual([]);
+    const [a, b] = [await objectsIn(changed), await objectsIn(fresh)];
+    const o = [];
+    const w = (x, y, p) => {
+      if (x && y && typeof x == "object" && typeof y == "object")
+        for (const k of new Set([...Object.keys(x), ...Object.keys(y)])) w(x[k], y[k], p + "." + k);
+      else if (x !== y) o.push(p + " " + JSON.stringify(x) + " vs fresh " + JSON.stringify(y));
+    };
+    w(a, b, "");
+    expect(o).toEqual([]);
   });
 
   test("the next plan is empty", () => project.stack("main").expectEmptyPlan());

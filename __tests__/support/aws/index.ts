@@ -181,7 +181,8 @@ export class AwsStandIn {
     const bucket = url.split(/[/?]/)[1] ?? "";
     if (method === "PUT") this.bucketPolicies.set(bucket, body.toString());
     const policy = this.bucketPolicies.get(bucket);
-    if (policy === undefined) return { status: 404, headers: {}, body: "<Error><Code>NoSuchBucketPolicy</Code></Error>" };
+    if (policy === undefined)
+      return { status: 404, headers: {}, body: "<Error><Code>NoSuchBucketPolicy</Code></Error>" };
     return { status: 200, headers: {}, body: method === "GET" ? policy : "" };
   }
 
