@@ -10,3 +10,4 @@ dependencies:
   - kubernetes-server=1.34.3
   - kubernetes-client=1.34.3
   - etcd=3.4.16
+  - crane=0.21.6

@@ -5,8 +5,7 @@ const { packages } = JSON.parse(readFileSync(`${__dirname}/package-lock.json`, "
 const esModules = Object.keys(packages)
   .filter((path) => path !== "" && !packages[path].dev && !packages[path].optional)
   .filter((path) => JSON.parse(readFileSync(`${__dirname}/${path}/package.json`, "utf8")).type === "module")
-  .map((path) => path.split("node_modules/").at(-1))
-  .filter((name) => name !== "zod");
+  .map((path) => path.split("node_modules/").at(-1));
 
 module.exports = {
   roots: ["<rootDir>/__tests__", "<rootDir>/constructs", "<rootDir>/cli", "<rootDir>/stacks"],

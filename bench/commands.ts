@@ -5,7 +5,7 @@ import { type BenchOptions, format, measure, printTable } from "./measure";
 import { APPLICATIONS_PER_STACK, CDKTF, OFFLINE, projectOf } from "./support/contenders";
 import { timing } from "./support/timings";
 
-const COMMANDS = ["sandbox", "drift", "review", "network", "import", "shell", "logs", "images"];
+const COMMANDS = ["sandbox", "drift", "review", "network", "import", "shell", "logs", "images", "state"];
 
 async function timeCommands(keelson: readonly string[], count: number, rounds: number): Promise<Map<string, string>> {
   const plane = await privateControlPlane();
@@ -24,6 +24,7 @@ async function timeCommands(keelson: readonly string[], count: number, rounds: n
       "keelson drift": [...keelson, "drift"],
       "keelson network": [...keelson, "network"],
       "keelson network --live": [...keelson, "network", "--live"],
+      "keelson state recover": [...keelson, "state", "recover"],
       "keelson import FILE": [...keelson, "import", "all.yaml", ...connection],
       "keelson import --live, one namespace": [...keelson, "import", "--live", "--namespace=team-0", ...connection],
     };

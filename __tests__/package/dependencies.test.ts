@@ -7,7 +7,7 @@ import { builtCommand } from "../support/project";
 import { REPOSITORY } from "../support/scratch";
 
 // Many packages are loaded on first use, so a missing one would show only when a user reaches that feature.
-test("every package that the published code loads is a dependency or a peer", async () => {
+test("every package that the published code loads is a dependency or a peer, and no dependency is idle", async () => {
   await builtCommand();
   const { name, dependencies, peerDependencies } = JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8"));
   const declared = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
@@ -16,6 +16,6 @@ test("every package that the published code loads is a dependency or a peer", as
     .filter(([path]) => path.endsWith(".js"))
     .flatMap(([, code]) => [...code.matchAll(/(?<![.\w])(?:require|import)\("((?:@[\w-]+\/)?\w[\w:.-]*)/g)])
     .map(([, source = ""]) => source);
-  expect(loaded).toContain("commander");
+  expect(Object.keys(dependencies).filter((dependency) => !loaded.includes(dependency))).toEqual([]);
   expect([...new Set(loaded)].filter((source) => !isBuiltin(source) && !declared.includes(source))).toEqual([]);
 });

@@ -9,7 +9,6 @@ dependencies:
   - kubernetes-node=1.34.3
   - kubernetes-helm=4.2.0
   - coredns=1.8.4
-  - crane=0.21.6
   - moto=5.1.22
   - flask=3.1.3
   - flask-cors=6.0.2

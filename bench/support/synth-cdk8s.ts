@@ -27,6 +27,11 @@ function addTeam(name: string): void {
   });
 }
 
+/** cdk8s-plus writes `externalIPs: []`. The API server drops that, and the provider then fails the apply. */
+function withoutEmptyAddresses(service: plus.Service): void {
+  cdk8s.ApiObject.of(service).addJsonPatch(cdk8s.JsonPatch.remove("/spec/externalIPs"));
+}
+
 function addWorkload(application: Application): plus.Workload {
   const { name, team: namespace, port, replicas } = application;
   const metadata = { name, namespace };
@@ -52,6 +57,7 @@ function addWorkload(application: Application): plus.Workload {
   };
   const props = { metadata, replicas, containers: [container] };
   const service = new plus.Service(chart, `${name}-service`, { metadata, ports: [{ port }] });
+  withoutEmptyAddresses(service);
   const workload = application.stateful ? addStatefulSet(application, props) : new plus.Deployment(chart, name, props);
   service.select(workload);
   return workload;
@@ -63,6 +69,7 @@ function addStatefulSet({ name, team: namespace, port }: Application, props: plu
     clusterIP: "None",
     ports: [{ port }],
   });
+  withoutEmptyAddresses(service);
   const accessModes = [plus.PersistentVolumeAccessMode.READ_WRITE_ONCE];
   const workload = new plus.StatefulSet(chart, name, { ...props, service });
   workload.containers[0]?.mount("/data", plus.Volume.fromName(chart, `${name}-data`, "data"));

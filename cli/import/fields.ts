@@ -1,4 +1,4 @@
-import { isMeaningfulWhenEmpty, isServerDefault } from "../drift/kubernetes/defaults";
+import { isMeaningfulWhenEmpty, isServerDefault } from "../shared/server-defaults";
 import { isObject, type JsonObject } from "../shared/json";
 
 function saysNothing(value: unknown): boolean {

@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { delimiter, resolve } from "node:path";
 import { isClusterWide } from "../../constructs/terraform/formats/object-types";
-import { Inventory } from "../drift/kubernetes/inventory";
-import { clusterOfManifests } from "../network/sources/manifests";
+import { Inventory } from "../shared/kubernetes-inventory";
 import { UserError } from "../shared/errors";
 import { kubectlForContext } from "../shared/kubectl";
 import { ApiError, type KubernetesApi, type LiveObject, withApi } from "../shared/kubernetes-api";
+import { readManifestPaths } from "../shared/manifests";
 import { withProgress } from "../shared/progress";
 
 export interface SourceFlags {
@@ -34,7 +34,7 @@ function connectionOf({ kubeconfig = process.env["KUBECONFIG"]?.split(delimiter)
 }
 
 export async function readFiles(paths: readonly string[], flags: SourceFlags): Promise<Source> {
-  const { objects, warnings = [] } = clusterOfManifests(paths);
+  const { objects, warnings } = readManifestPaths(paths);
   const placed = (objects as readonly LiveObject[]).map((object) => {
     const namespace = isClusterWide(object.kind)
       ? undefined

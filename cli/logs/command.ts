@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { withTargetOptions } from "../shell/options";
+import { withTargetOptions } from "../shared/workloads/options";
 import type { LogsOptions } from "./logs";
 
 const matching = (pattern: RegExp, remedy: string) => (value: string) => {

@@ -1,9 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ExitStatus, UserError } from "../shared/errors";
 import { type KubernetesApi, type LiveObject, withApi } from "../shared/kubernetes-api";
-import type { TargetOptions } from "../shell/options";
-import { checkContainer, type ContainerStatus, describePod, type Pod, podsOf, statusesOf } from "../shell/pods";
-import { findWorkload, locateWorkload, type Target } from "../shell/workload";
+import type { TargetOptions } from "../shared/workloads/options";
+import {
+  checkContainer,
+  type ContainerStatus,
+  describePod,
+  type Pod,
+  podsOf,
+  statusesOf,
+} from "../shared/workloads/pods";
+import { findWorkload, locateWorkload, type Target } from "../shared/workloads/workload";
 import { ContainerLog } from "./container-log";
 
 export interface LogsOptions extends TargetOptions {

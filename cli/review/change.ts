@@ -1,4 +1,5 @@
 // Every source of changes goes through `describeChange`, which is the one place where marked secrets are taken out.
+import { ManifestError, parseDocuments } from "../../constructs/terraform/formats/yaml-documents";
 import { isObject, type JsonObject } from "../shared/json";
 import { kubernetesPath, kubernetesType, MANIFEST_TYPE, objectFromValues } from "../shared/kubernetes-object";
 import { diffFields, isAbsent } from "./field-diff";
@@ -115,10 +116,9 @@ function helmView({ metadata: _metadata, id: _id, values, ...settings }: JsonObj
 function parseValues(document: unknown): unknown {
   if (typeof document !== "string") return document;
   try {
-    const parse = () => (require("yaml") as typeof import("yaml")).parse(document, { logLevel: "error" });
-    // Through JSON, because an alias can make a cycle.
-    return embeddedJson(document) ?? JSON.parse(JSON.stringify(parse()));
-  } catch {
+    return parseDocuments(document, "values", () => {}).values[0] ?? null;
+  } catch (error) {
+    if (!(error instanceof ManifestError)) throw error;
     return document;
   }
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { withTargetOptions } from "./options";
+import { withTargetOptions } from "../shared/workloads/options";
 import type { ShellOptions } from "./shell";
 
 export function shellCommand(program: Command): void {

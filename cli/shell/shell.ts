@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { atExit } from "../shared/cleanup";
 import { ExitStatus, UserError } from "../shared/errors";
 import { withApi } from "../shared/kubernetes-api";
-import type { TargetOptions } from "./options";
-import { checkContainer, describePod, podsOf, type Pod, statusOf } from "./pods";
-import { findWorkload, locateWorkload } from "./workload";
+import type { TargetOptions } from "../shared/workloads/options";
+import { checkContainer, describePod, podsOf, type Pod, statusOf } from "../shared/workloads/pods";
+import { findWorkload, locateWorkload } from "../shared/workloads/workload";
 
 export interface ShellOptions extends TargetOptions {
   readonly shell?: string;

@@ -190,11 +190,14 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "drift beside a ref
     expect(stacks[0]?.checked).toBe(subjects.length + 1);
   });
 
+  const expectGone = (editor: Editor, path: string) =>
+    eventually(async () => expect((await editor.send("GET", path)).status).toBe(404));
+
   /** Tries edits until the server accepts one that changes something. */
   async function edit(editor: Editor, { title, path }: Subject): Promise<string | undefined> {
     if (!title.startsWith("Namespace") && random.below(10) === 0) {
       await editor.must("DELETE", `${path}?propagationPolicy=Background`);
-      await eventually(async () => expect((await editor.send("GET", path)).status).toBe(404));
+      await expectGone(editor, path);
       return "deleted";
     }
     const before = editable(await editor.must("GET", path));

@@ -65,7 +65,7 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
   }
 
   /** Follows every remedy, and gives the check that found them. */
-  async function mend(...expected: string[]) {
+  async function expectMended(...expected: string[]) {
     const check = await drift(project);
     expect(check.summary).toEqual(expected);
     expect(check.status).toBe(2);
@@ -125,7 +125,7 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
     expect(stdout).toMatch(
       /containers\[name=web\]\.image\n +expected +"registry.example\/app:1"\n +live +"registry.example\/app:2"/,
     );
-    const { findings } = await mend("changed Deployment/web");
+    const { findings } = await expectMended("changed Deployment/web");
     expect(findings[0]).toMatchObject({ address: `kubernetes_deployment_v1.${name}_web`, namespace: name });
     expect(findings[0]?.fields).toEqual([
       { path: "spec.replicas", expected: 2, live: 5, changedBy: [{ manager: "kubectl" }] },
@@ -160,7 +160,7 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
       expect(printed.map(({ output }) => output).join()).not.toContain(secret);
     }
     synth({ revision: 2 });
-    const { findings } = await mend(
+    const { findings } = await expectMended(
       "unmanaged NetworkPolicy/allow-all",
       "changed Deployment/cache",
       "changed Deployment/web",
@@ -185,7 +185,11 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
       inPod({ containers: [{ name: "web", securityContext: { allowPrivilegeEscalation: null } }] }),
     );
     await alice.patch(deployment("cache"), inPod({ containers: [{ name: "cache", readinessProbe: null }] }));
-    const { findings } = await mend("changed ConfigMap/settings", "changed Deployment/cache", "changed Deployment/web");
+    const { findings } = await expectMended(
+      "changed ConfigMap/settings",
+      "changed Deployment/cache",
+      "changed Deployment/web",
+    );
     expect(findings[0]?.fields).toEqual([{ path: "data.size", expected: "small", live: null, changedBy: [] }]);
   });
 
@@ -212,7 +216,7 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
       "DB_PASSWORD=hunter2",
       "URL=pg://app:hunter3@db",
     );
-    const { stdout, findings } = await mend("changed Deployment/cache");
+    const { stdout, findings } = await expectMended("changed Deployment/cache");
     expect(findings[0]?.fields).toHaveLength(3);
     expect(stdout).not.toMatch(new RegExp(`${LICENCE}|free-edition|hunter`));
   });
@@ -223,15 +227,15 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
       await project.run(["helm", "upgrade", "cache", "./chart", "--reuse-values", "--set=size=tiny", ...connection]),
       "helm",
     );
-    await mend("changed HelmRelease/cache");
+    await expectMended("changed HelmRelease/cache");
     await kubectl("delete", "service/cache");
-    await mend("deleted Service/cache");
+    await expectMended("deleted Service/cache");
   });
 
   test("only the patched fields of someone else's object count", async () => {
     await plane.kubectl(["-n", theirs, "set", "env", "deployment/patched", "OTHER=theirs", "ADDED=no"]);
     await plane.kubectl(["-n", theirs, "label", "deployment/patched", "team-", "owner=them"]);
-    const { findings } = await mend("changed Deployment/patched", "changed Deployment/patched");
+    const { findings } = await expectMended("changed Deployment/patched", "changed Deployment/patched");
     expect(findings.flatMap(({ fields }) => fields.map(({ path }) => path)).toSorted()).toEqual([
       "metadata.labels.team",
       "spec.template.spec.containers[name=patched].env[name=ADDED].value",
@@ -250,14 +254,14 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
       "unmanaged Deployment/stray",
       "unmanaged ServiceAccount/bare",
     ]);
-    await mend("unmanaged Deployment/stray", "unmanaged ServiceAccount/bare");
+    await expectMended("unmanaged Deployment/stray", "unmanaged ServiceAccount/bare");
   });
 
   test("an object that was made again by hand is reported, though it looks the same", async () => {
     const { data } = await alice.must("GET", `${core}/configmaps/settings`);
     await alice.must("DELETE", `${core}/configmaps/settings`);
     await alice.must("POST", `${core}/configmaps`, { metadata: { name: "settings" }, data });
-    const { findings } = await mend("changed ConfigMap/settings");
+    const { findings } = await expectMended("changed ConfigMap/settings");
     expect(findings[0]?.fields).toMatchObject([{ path: "metadata.uid", changedBy: [{ manager: "alice" }] }]);
   });
 
@@ -265,13 +269,13 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
     await alice.patch(`${core}/configmaps/settings`, { data: { colour: "blue", size: "huge" } });
     const rule = { reason: "Tuned by support", kind: "ConfigMap", fields: ["data.col*"] };
     synth({ rules: [{ ...rule, expires: "2999-01-01" }] });
-    const { stacks } = await mend("changed ConfigMap/settings");
+    const { stacks } = await expectMended("changed ConfigMap/settings");
     expect(stacks[0]?.ignored).toMatchObject([{ name: "settings", fields: ["data.colour"], reason: rule.reason }]);
     expect((await plane.get("configmap", "settings", name)).data).toEqual({ colour: "blue", size: "small" });
     await expectClean(project);
 
     synth({ rules: [{ ...rule, expires: "2020-01-01" }] });
-    expect((await mend("changed ConfigMap/settings")).stacks[0]?.notes).toEqual([
+    expect((await expectMended("changed ConfigMap/settings")).stacks[0]?.notes).toEqual([
       expect.stringContaining("expired on 2020-01-01"),
     ]);
   });
@@ -287,7 +291,7 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "keelson drift", ()
       }
       await publish("team");
       expect(github.issues).toMatchObject([{ state: "open" }]);
-      await mend("changed ConfigMap/settings");
+      await expectMended("changed ConfigMap/settings");
       await publish("--issue-key", "staging");
       expect(github.issues).toMatchObject([{ state: "open" }]);
       expect((await publish()).status).toBe(0);

@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { ConfigMap, HelmChart, KubernetesStack, Namespace, SecretValue } from "keelson";
 import { sharedControlPlane } from "../../support/control-plane";
+import { filesUnder } from "../../support/fixtures";
 import { plannedActions, Project } from "../../support/project";
+import { ChartRegistry } from "../../support/chart-registry";
 import { describeWith, needs } from "../../support/requirements";
 
 const SECRET = '{c4nary,"a"\\b=$0 ${x}';
@@ -21,7 +23,7 @@ const chart = (extra = "") => ({
   "chart/templates/values.yaml": `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  values: {{ toJson .Values | b64enc }}\n${extra}`,
 });
 
-describeWith([needs.controlPlane(), needs.programs("helm")], "HelmChart", () => {
+describeWith([needs.controlPlane(), needs.programs("helm", "openssl")], "HelmChart", () => {
   let plane, ns, project;
   const synth = (define) =>
     project.synth((app) => {
@@ -117,6 +119,32 @@ describeWith([needs.controlPlane(), needs.programs("helm")], "HelmChart", () => 
       ).toBe("1.0.0");
     } finally {
       server.close();
+    }
+  });
+
+  test("a chart comes from an OCI registry, whose password is in no file", async () => {
+    await project.run(["helm", "package", "chart"]);
+    const login = { username: "robot", password: "c4nary-registry" };
+    const registry = await ChartRegistry.start("echo", "1.0.0", readFileSync(project.path("echo-1.0.0.tgz")), login);
+    try {
+      const credentials = { username: login.username, password: SecretValue.variable("registry") };
+      synth(
+        (scope) =>
+          new HelmChart(scope, "app", { chart: registry.chart, version: "1.0.0", credentials, values: { a: 1 } }),
+      );
+      const stack = project.stack("main");
+      const env = { SSL_CERT_FILE: registry.certificateFile, TF_VAR_registry: login.password };
+      expect((await stack.tryApply({ env: { ...env, TF_VAR_registry: "wrong" } })).stderr).toContain("401");
+      await stack.apply({ env });
+      await stack.expectEmptyPlan({ env });
+      expect(await valuesOf("app")).toEqual({ a: 1 });
+      const spellings = [login.password, btoa(`${login.username}:${login.password}`)];
+      const files = Object.entries(filesUnder(project.directory));
+      expect(files.filter(([, text]) => spellings.some((each) => text.includes(each))).map(([path]) => path)).toEqual(
+        [],
+      );
+    } finally {
+      await registry.stop();
     }
   });
 });

@@ -107,7 +107,6 @@ function define(scope: NamespaceReference, version: 0 | 1): void {
     }),
   });
   for (const [name, versions] of Object.entries(SERVICES)) {
-    if (process.env.ONLY && !new RegExp(process.env.ONLY).test(name)) continue;
     new Service(scope, name, { selector, ports: [http], ...versions[version] });
   }
 }
@@ -140,8 +139,7 @@ describeWith([needs.controlPlane()], "props that change after a deploy", () => {
         const stack = new KubernetesStack(app, "main", { cluster: plane.cluster, backend, waitForReady: false });
         for (const name of version === 0 ? [changed] : [changed, fresh]) define(new Namespace(stack, name), version);
       });
-      const r = await project.stack("main").tryApply();
-      if (r.status) console.log(r.stderr);
+      await project.stack("main").apply();
     }
   });
 
@@ -152,15 +150,7 @@ describeWith([needs.controlPlane()], "props that change after a deploy", () => {
         objects.map((object) => [`${object.kind}/${object.metadata.name}`, comparable(object)]),
       );
     };
-    const [a, b] = [await objectsIn(changed), await objectsIn(fresh)];
-    const o = [];
-    const w = (x, y, p) => {
-      if (x && y && typeof x == "object" && typeof y == "object")
-        for (const k of new Set([...Object.keys(x), ...Object.keys(y)])) w(x[k], y[k], p + "." + k);
-      else if (x !== y) o.push(p + " " + JSON.stringify(x) + " vs fresh " + JSON.stringify(y));
-    };
-    w(a, b, "");
-    expect(o).toEqual([]);
+    expect(await objectsIn(changed)).toEqual(await objectsIn(fresh));
   });
 
   test("the next plan is empty", () => project.stack("main").expectEmptyPlan());

@@ -10,7 +10,7 @@ import type { Context, Target } from "./context";
 import type { Difference } from "./differences";
 import { withoutExcused } from "./excuses";
 import { checkHealth, hasRollout } from "./health";
-import { groupOf } from "./inventory";
+import { groupOf } from "../../shared/kubernetes-inventory";
 import { evidenceOf, metadataDrift, needsWholeObject, objectDrift } from "./judge";
 import { remedyForChanges, remedyForDeletion } from "./remedies";
 import { checkUnmanaged, listCandidates } from "./unmanaged";

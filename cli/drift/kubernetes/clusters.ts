@@ -6,7 +6,7 @@ import { KubernetesApi } from "../../shared/kubernetes-api";
 import type { ProjectStack } from "../../shared/project";
 import { localStatePath } from "../../shared/state";
 import { shellWords } from "../findings";
-import { Inventory } from "./inventory";
+import { Inventory } from "../../shared/kubernetes-inventory";
 
 export interface Cluster {
   readonly inventory: Inventory;

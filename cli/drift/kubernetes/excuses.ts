@@ -6,7 +6,7 @@ import type { ProjectStack } from "../../shared/project";
 import type { Baseline } from "./baseline";
 import type { Context, Target } from "./context";
 import { type Difference, pathOf, type Place, stepsTo } from "./differences";
-import { groupOf, type Inventory } from "./inventory";
+import { groupOf, type Inventory } from "../../shared/kubernetes-inventory";
 import { isBuiltIn } from "./judge";
 
 const AUTOSCALERS: ApiResource = {

@@ -1,7 +1,7 @@
 // Terraform's state names a release; what its objects should be is in the record that Helm keeps in the cluster.
 import { isDeepStrictEqual } from "node:util";
 import { gunzipSync } from "node:zlib";
-import { parseAllDocuments } from "yaml";
+import { ManifestError, parseDocuments } from "../../../constructs/terraform/formats/yaml-documents";
 import { UserError } from "../../shared/errors";
 import { isObject, type JsonObject } from "../../shared/json";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
@@ -191,21 +191,15 @@ function secretsOf(resource: StateResource, release: Release): string[] {
   return secrets.flatMap((text) => [text, Buffer.from(text).toString("base64"), encodeURIComponent(text)]);
 }
 
-/** As Helm and Kubernetes read it: YAML 1.1, in which `yes` is true and `0644` is octal, but dates and times are text. */
-function parseYaml(text: string, address: string): unknown[] {
-  const documents = parseAllDocuments(text, {
-    version: "1.1",
-    uniqueKeys: false,
-    customTags: (tags) =>
-      tags.filter((tag) => typeof tag === "string" || !(tag.tag.endsWith(":timestamp") || tag.format === "TIME")),
-  });
-  return documents.map((document) => {
-    // The parser's message would quote the text, which may be a Secret.
-    const [error] = document.errors;
-    if (error)
-      throw new UserError(`Cannot read the YAML of ${address}: ${error.code} at line ${error.linePos?.[0].line}.`);
-    return document.toJS({ maxAliasCount: 10_000 });
-  });
+function parseYaml(text: string, address: string): readonly unknown[] {
+  try {
+    // Helm lets the last of two equal keys count.
+    return parseDocuments(text, address, () => {}).values;
+  } catch (error) {
+    if (!(error instanceof ManifestError)) throw error;
+    // Only the place: the rest of the message may quote the text, which may be a Secret.
+    throw new UserError(`Cannot read the YAML of ${error.message.split(": ", 1)[0]}.`);
+  }
 }
 
 function objectsIn(manifest: string, address: string): LiveObject[] {

@@ -6,7 +6,7 @@ import { deployCommand, type Remedy, shellWords, type Subject } from "../finding
 import { type Baseline, isWriteOnly } from "./baseline";
 import type { Change } from "./changes";
 import type { Context, Target } from "./context";
-import { groupOf } from "./inventory";
+import { groupOf } from "../../shared/kubernetes-inventory";
 import { type Operation, patchFor } from "./patch";
 
 /** A longer value is restored by a deploy, so that the command stays readable. */

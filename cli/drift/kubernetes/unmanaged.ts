@@ -5,7 +5,7 @@ import type { ProjectStack } from "../../shared/project";
 import { readState } from "../../shared/state";
 import { baselineOf, HELM_TYPE, isComparedDirectly } from "./baseline";
 import type { Context, Target } from "./context";
-import { groupOf } from "./inventory";
+import { groupOf } from "../../shared/kubernetes-inventory";
 import { remedyForUnmanaged } from "./remedies";
 import { makerOf, writersOf } from "./writers";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isBookkeeping } from "../../drift/kubernetes/defaults";
+import { isBookkeeping } from "../../shared/server-defaults";
 import type { LiveObject } from "../../shared/kubernetes-api";
 import { Fields, some } from "../fields";
 

@@ -1,4 +1,4 @@
-import { isServerDefault, USER_MAPS } from "../../drift/kubernetes/defaults";
+import { isServerDefault, USER_MAPS } from "../../shared/server-defaults";
 import { isObject } from "../../shared/json";
 import { call, code, library } from "../code";
 import type { StackCode } from "../program";

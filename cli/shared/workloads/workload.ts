@@ -1,9 +1,9 @@
-import { UserError } from "../shared/errors";
-import { type Kubectl, kubectlForStack } from "../shared/kubectl";
-import { type KubernetesApi, type LiveObject, resourcePath } from "../shared/kubernetes-api";
-import { kubernetesType, MANIFEST_TYPE, objectFromConfig } from "../shared/kubernetes-object";
-import { withProgress } from "../shared/progress";
-import { loadProject, type ProjectStack, selectStacks } from "../shared/project";
+import { UserError } from "../errors";
+import { type Kubectl, kubectlForStack } from "../kubectl";
+import { type KubernetesApi, type LiveObject, resourcePath } from "../kubernetes-api";
+import { kubernetesType, MANIFEST_TYPE, objectFromConfig } from "../kubernetes-object";
+import { withProgress } from "../progress";
+import { loadProject, type ProjectStack, selectStacks } from "../project";
 import { type TargetOptions, WORKLOAD_KINDS, type WorkloadKind } from "./options";
 
 /** Where a workload should be. */

@@ -1,5 +1,5 @@
-import { UserError } from "../shared/errors";
-import type { KubernetesApi, LiveObject } from "../shared/kubernetes-api";
+import { UserError } from "../errors";
+import type { KubernetesApi, LiveObject } from "../kubernetes-api";
 
 interface ContainerState {
   readonly reason?: string;

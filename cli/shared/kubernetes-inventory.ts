@@ -1,5 +1,5 @@
-import { cached } from "../../shared/concurrency";
-import { UserError } from "../../shared/errors";
+import { cached } from "./concurrency";
+import { UserError } from "./errors";
 import {
   ApiError,
   type ApiResource,
@@ -7,7 +7,7 @@ import {
   type ListOptions,
   type LiveObject,
   resourcePath,
-} from "../../shared/kubernetes-api";
+} from "./kubernetes-api";
 
 export type ByName = ReadonlyMap<string, LiveObject>;
 type Query = Omit<ListOptions, "namespace">;

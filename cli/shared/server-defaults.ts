@@ -1,6 +1,6 @@
 // What the API server and its controllers do to built-in kinds on their own. An entry is `field` or `parent.field`.
 import { isDeepStrictEqual } from "node:util";
-import type { JsonObject } from "../../shared/json";
+import type { JsonObject } from "./json";
 
 type Default = readonly unknown[] | ((value: unknown, parent: JsonObject) => boolean);
 
