@@ -19,6 +19,8 @@ module.exports = {
   },
   globalSetup: "<rootDir>/__tests__/support/global-setup.ts",
   testSequencer: "<rootDir>/__tests__/support/sequencer.js",
+  // A missing snapshot fails, instead of being written. `-u` still writes it.
+  ci: true,
   maxWorkers: 2,
   workerIdleMemoryLimit: "2GB",
   testTimeout: 300_000,

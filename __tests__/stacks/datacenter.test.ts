@@ -6,6 +6,7 @@ import { addConnectGateway } from "../support/google-cloud/connect-gateway";
 import { ACCESS_TOKEN } from "../support/google-cloud/index";
 import { type GoogleProjectUnderTest, isolatedGoogleProject, needsGoogleCloud } from "../support/google-cloud/isolated";
 import { describeWith, needs, testWith } from "../support/requirements";
+import { highFindings } from "../support/trivy";
 
 const [PROJECT, NUMBER] = ["replace-with-your-project", "111111111111"];
 
@@ -64,22 +65,11 @@ describeWith([...needsGoogleCloud(), needs.controlPlane()], "the datacenter envi
       ...config.resource,
       google_sql_database_instance: { planted: { database_version: "MYSQL_8_0" } },
     };
-    project.write({
-      "scan/cluster/cdk.tf.json": JSON.stringify({ ...config, resource }),
-      "scan/shop/cdk.tf.json": JSON.stringify(project.stack("datacenter-shop").json()),
+    const findings = await highFindings(project, "scan", {
+      "cluster/cdk.tf.json": JSON.stringify({ ...config, resource }),
+      "shop/cdk.tf.json": JSON.stringify(project.stack("datacenter-shop").json()),
     });
-    const offline = ["--skip-check-update", "--skip-version-check", "--disable-telemetry", "--cache-dir=trivy"];
-    const { stdout } = await project.run([
-      "trivy",
-      "config",
-      ...offline,
-      "--severity=HIGH,CRITICAL",
-      "-f=json",
-      "scan",
-    ]);
-    type Report = { Results: { Misconfigurations?: { CauseMetadata: { Resource: string } }[] }[] };
-    const findings = (JSON.parse(stdout) as Report).Results.flatMap(({ Misconfigurations = [] }) => Misconfigurations);
-    const causes = new Set(findings.map(({ CauseMetadata }) => CauseMetadata.Resource));
+    const causes = new Set(findings.map((finding) => finding.resource));
     expect([...causes]).toEqual(["google_sql_database_instance.planted"]);
   });
 });

@@ -2,7 +2,7 @@ import { define as defineBootstrap } from "../../stacks/environments/bootstrap";
 import { account, backend, define, domain } from "../../stacks/environments/production";
 import { awsRequirements } from "../support/aws";
 import { type AwsSite, expectValid, startAwsSite, withoutNodesOrCharts } from "../support/aws/environment";
-import { highFindings, OPEN_EGRESS } from "../support/aws/scan";
+import { findingsInState, OPEN_EGRESS } from "../support/aws/scan";
 import type { Project } from "../support/project";
 import { describeWith, needs } from "../support/requirements";
 import { TerraformCloud } from "../support/terraform-cloud";
@@ -73,8 +73,8 @@ describeWith(
       ]);
     });
 
-    test("has only accepted findings in the cluster's plan", async () => {
-      expect(await highFindings(project, cloud.runs[0]?.planJson ?? "")).toEqual([OPEN_EGRESS]);
+    test("has only accepted findings in the cluster's stack", async () => {
+      expect(await findingsInState(project, "production-cluster")).toEqual([OPEN_EGRESS]);
     });
 
     test.each(["bootstrap-production", ...STACKS])("%s passes terraform validate", (name) =>

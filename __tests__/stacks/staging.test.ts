@@ -2,8 +2,8 @@ import { define as defineBootstrap } from "../../stacks/environments/bootstrap";
 import { account, define, domain } from "../../stacks/environments/staging";
 import { awsRequirements, xmlValues } from "../support/aws";
 import { type AwsSite, expectValid, startAwsSite, withoutNodesOrCharts } from "../support/aws/environment";
-import { highFindings, OPEN_EGRESS, PUBLIC_ENDPOINT } from "../support/aws/scan";
-import { plannedActions, type Project } from "../support/project";
+import { findingsInState, OPEN_EGRESS, PUBLIC_ENDPOINT } from "../support/aws/scan";
+import type { Project } from "../support/project";
 import { describeWith, needs } from "../support/requirements";
 
 const BUCKET = `keelson-state-${account.id}-${account.region}`;
@@ -98,7 +98,7 @@ describeWith(
 
     test.each([
       ["bootstrap-staging", []],
-      ["staging-cluster", [PUBLIC_ENDPOINT, OPEN_EGRESS]],
+      ["staging-cluster", [...PUBLIC_ENDPOINT, OPEN_EGRESS]],
       ["staging-operators", undefined],
       ["staging-shop", undefined],
     ])(
@@ -106,9 +106,8 @@ describeWith(
       async (name, accepted) => {
         const stack = project.stack(name);
         await expectValid(stack);
-        const plan = await stack.plan({ env: site.aws.env("keelson-plan") });
-        expect(plannedActions(plan)).toEqual({});
-        expect(accepted && (await highFindings(project, JSON.stringify(plan)))).toEqual(accepted);
+        await stack.expectEmptyPlan({ env: site.aws.env("keelson-plan") });
+        expect(accepted && (await findingsInState(project, name))).toEqual(accepted);
       },
     );
 

@@ -5,7 +5,7 @@ import { kubernetesPath, kubernetesType, MANIFEST_TYPE, objectFromValues } from 
 import { diffFields, isAbsent } from "./field-diff";
 import type { Change } from "./model";
 import { conceal, isOpaque, mapStrings, type Mask, scrubber, uniteMasks } from "./secrets";
-import { at, embeddedJson, formatPath, textAt } from "./values";
+import { at, formatPath, textAt } from "./values";
 
 export interface RawChange extends Pick<Change, "address" | "type" | "action" | "movedFrom" | "imported" | "reason"> {
   /** Terraform attributes. */

@@ -33,6 +33,12 @@ export class ProviderResource<Config = unknown> extends TerraformResource {
     if (present !== "all") this.lifecycle = { ...this.lifecycle, ignoreChanges: [...present, ...paths] };
   }
 
+  /** Stops a plan in which `condition`, Terraform code about `self`, is false. @internal */
+  stopUnless(condition: string, message: string): void {
+    const added = { condition: `\${${condition}}`, errorMessage: literal(message) };
+    this.lifecycle = { ...this.lifecycle, postcondition: [...(this.lifecycle?.postcondition ?? []), added] };
+  }
+
   protected override synthesizeAttributes(): Record<string, unknown> {
     const untouched = this.finished && Object.keys(this.rawOverrides).length === 0;
     return untouched && this.stack.shortcut?.take(this, this.attributes) ? {} : this.attributes;

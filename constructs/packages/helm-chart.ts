@@ -28,6 +28,8 @@ export interface HelmChartProps extends ChartLocation {
     readonly password: SecretValue;
     /** The provider keeps an `https://` repository's password in the state. This accepts that. @default false */
     readonly storeInState?: true;
+    /** The provider saves an `oci://` login on the machine, as `helm registry login` does. This accepts that. @default false */
+    readonly saveLogin?: true;
   };
   /** API groups whose definitions it installs. Stacks with objects of these are then deployed after this one. @default none */
   readonly crdGroups?: readonly string[];
@@ -153,13 +155,19 @@ export class HelmChart extends NamespacedObject {
 
   private login({ credentials, repository, chart }: HelmChartProps): Partial<ReleaseConfig> {
     if (!credentials) return {};
-    const { username, storeInState } = credentials;
+    const { username, storeInState, saveLogin } = credentials;
     const password = SecretValue.require("credentials.password", credentials.password);
     const [, host] = /^oci:\/\/([^/]+)/.exec(requireLiteral("repository", repository ?? chart)) ?? [];
     if (host === undefined) {
       if (storeInState) return { repositoryUsername: username, repositoryPassword: password.token(this, "store") };
       throw new InputError(
         "The provider stores this repository's password in the state. Use an OCI registry, or pass storeInState: true.",
+      );
+    }
+    if (!saveLogin) {
+      throw new InputError(
+        "The provider saves this password among Helm's registry logins, on each machine that plans. " +
+          `Pass saveLogin: true to accept that, or leave credentials out and run: helm registry login ${host}`,
       );
     }
     const provider = this.resource.stack.helmProvider;

@@ -166,11 +166,19 @@ export class Service extends ServiceReference {
     super(scope, id, props);
     if (props.workload) checkSameNamespace(this, "workload", props.workload);
     const waitForLoadBalancer = props.type === "LoadBalancer" ? KubernetesStack.of(this).waitForReady : undefined;
-    this.declare<ServiceV1Config>(props, () =>
-      deepMerge<Omit<ServiceV1Config, "metadata">>(
-        { spec: specOf(props, this.ports), waitForLoadBalancer },
-        props.overrides,
-      ),
+    this.declare<ServiceV1Config>(props, () => {
+      const own = { spec: specOf(props, this.ports), waitForLoadBalancer };
+      const config = deepMerge<Omit<ServiceV1Config, "metadata">>(own, props.overrides);
+      if (config.spec.clusterIp === undefined) this.refuseToStayHeadless();
+      return config;
+    });
+  }
+
+  /** The provider keeps a `cluster_ip` that is left out, and would plan nothing. */
+  private refuseToStayHeadless(): void {
+    this.resource?.stopUnless(
+      'self.spec[0].cluster_ip != "None"',
+      `A headless Service cannot get an address. Run kubectl -n ${this.namespace} delete service ${this.name}, and deploy again.`,
     );
   }
 }

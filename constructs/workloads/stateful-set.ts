@@ -2,7 +2,7 @@ import type { StatefulSetV1Config } from "@cdktf/provider-kubernetes/lib/statefu
 import type { Construct } from "constructs";
 import { claimSpecOf, storageClassResource } from "../storage/claim";
 import { requireLiteral } from "../terraform/errors";
-import { literal, quote } from "../terraform/literal";
+import { quote } from "../terraform/literal";
 import { unlessEmpty } from "../terraform/plain-data";
 import { type ExistingPodsProps, ExistingWorkload } from "./existing-workload";
 import { type LongRunningProps, LongRunningWorkload, timeoutsOf } from "./long-running";
@@ -99,9 +99,9 @@ export class StatefulSet extends LongRunningWorkload {
    * replaces the StatefulSet, which then takes its old claims. So the plan keeps the live template, and stops if it differs.
    */
   private freeze(templates: readonly { metadata: { name: string }; spec: ReturnType<typeof claimSpecOf> }[]): void {
-    if (templates.length === 0) return;
     const kubectl = `kubectl -n ${this.namespace}`;
-    const postcondition = templates.map(({ metadata: { name }, spec }, index) => {
+    for (const [index, { metadata, spec }] of templates.entries()) {
+      const { name } = metadata;
       const template = `spec[0].volume_claim_template[${index}]`;
       const path = `${template}.spec`;
       this.resource.ignoreChanges(
@@ -121,8 +121,7 @@ export class StatefulSet extends LongRunningWorkload {
         `${kubectl} patch pvc ${name}-${this.name}-N -p '{"spec":{"resources":{"requests":{"storage":"${size}"}}}}', then ` +
         `${kubectl} delete statefulset ${this.name} --cascade=orphan, which keeps the pods, and deploy again. ` +
         "Another class or mode needs a claim of another name.";
-      return { condition: `\${${checks.join(" && ")}}`, errorMessage: literal(errorMessage) };
-    });
-    this.resource.lifecycle = { ...this.resource.lifecycle, postcondition };
+      this.resource.stopUnless(checks.join(" && "), errorMessage);
+    }
   }
 }

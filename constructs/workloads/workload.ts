@@ -46,6 +46,12 @@ export type WorkloadOverrides<Config extends { spec: object; timeouts?: object }
   Pick<Config, "spec" | "timeouts">
 >;
 
+/** The spec of any kind of workload. */
+interface PodHolder {
+  readonly template?: PodTemplate;
+  readonly jobTemplate?: { readonly spec: PodHolder };
+}
+
 /** Kubernetes puts these kinds' names, with a suffix, into labels of 63 characters. */
 const LONGEST_NAME: Readonly<Record<string, number>> = { StatefulSet: 52, CronJob: 52 };
 
@@ -127,9 +133,12 @@ export abstract class Workload extends PodOwner {
     { overrides, restartPolicy }: { overrides?: WorkloadOverrides<Config> } & Pick<PodContext, "restartPolicy">,
     config: (template: PodTemplate) => Omit<Config, "metadata">,
   ): void {
-    this.declare<Config>({ ...this.workload, labels: this.allLabels }, () =>
-      deepMerge(config(this.template(restartPolicy)), overrides as DeepPartial<Omit<Config, "metadata">> | undefined),
-    );
+    this.declare<Config>({ ...this.workload, labels: this.allLabels }, () => {
+      const own = config(this.template(restartPolicy));
+      const merged = deepMerge(own, overrides as DeepPartial<Omit<Config, "metadata">> | undefined);
+      this.refuseToKeepHostname(merged.spec);
+      return merged;
+    });
     if (this.workload.policy) {
       const { name: _name, closes = [], ...details } = this.workload.policy;
       checked(this, () => declarePolicy(this.pods().selection, closes, details));
@@ -195,6 +204,18 @@ export abstract class Workload extends PodOwner {
     );
     if (clash) throw new InputError(`The label "${clash}" belongs to a selector. Use another key.`);
     return { ...(workload.defaults !== false && this.allLabels), ...own, ...selector };
+  }
+
+  /** The provider keeps a `hostname` that is left out, and would plan nothing. An edited Job is replaced anyway. */
+  private refuseToKeepHostname({ template, jobTemplate }: PodHolder): void {
+    if (this.kind === "Job" || (jobTemplate?.spec.template ?? template)?.spec.hostname !== undefined) return;
+    const [block, path] = jobTemplate ? ["job_template[0].spec[0].", "jobTemplate/spec/"] : ["", ""];
+    const patch = `'[{"op":"remove","path":"/spec/${path}template/spec/hostname"}]'`;
+    this.resource.stopUnless(
+      `try(length(self.spec[0].${block}template[0].spec[0].hostname), 0) == 0`,
+      `The provider cannot remove a hostname. Run kubectl -n ${this.namespace} patch ${this.kind.toLowerCase()} ${this.name} ` +
+        `--type=json -p ${patch}, and deploy again.`,
+    );
   }
 
   private checkAdmission(spec: PodSpec): void {

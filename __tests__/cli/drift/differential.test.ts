@@ -110,12 +110,14 @@ function program(stack: keelson.KubernetesStack, revision: number): void {
 const RECORDS =
   /^(resource_version|generation|status)$|kubernetes\.io\/(revision|metadata\.name)|template\.generation|controller-uid|job-name/;
 
-/** For these fields, false and absent mean the same. */
-const REMOVES_A_FALSE = /"remove".*\/(optional|shareProcessNamespace|immutable|privileged|suspend|manualSelector)"/;
+/** For these fields, false or zero means the same as absent. */
+const REMOVES_A_FALSE =
+  /"remove".*\/(optional|shareProcessNamespace|immutable|privileged|suspend|manualSelector|updateStrategy\/rollingUpdate|partition)"/;
 
 /** Without versions and records, and with all the spellings of "nothing" made one. */
 function substance(value: unknown): unknown {
-  if (Array.isArray(value)) return value.length > 0 ? value.map(substance) : undefined;
+  if (Array.isArray(value))
+    return value.some((item) => substance(item) !== undefined) ? value.map(substance) : undefined;
   if (!isObject(value)) return value || undefined;
   const entries = Object.entries(value).map(([key, item]) => [key, RECORDS.test(key) ? undefined : substance(item)]);
   const kept = entries.filter(([, item]) => item !== undefined);

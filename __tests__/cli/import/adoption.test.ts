@@ -19,6 +19,8 @@ function meaningOf(value, key = "") {
   const implied = {
     automountServiceAccountToken: true,
     enableServiceLinks: true,
+    serviceAccount: "default",
+    serviceAccountName: "default",
     shareProcessNamespace: false,
     mountPropagation: "None",
     allowPrivilegeEscalation: true,

@@ -122,16 +122,21 @@ describeWith([needs.controlPlane(), needs.programs("helm", "openssl")], "HelmCha
     }
   });
 
-  test("a chart comes from an OCI registry, whose password is in no file", async () => {
+  test("a chart comes from an OCI registry, whose password is saved only as a Helm login, and only if asked", async () => {
     await project.run(["helm", "package", "chart"]);
     const login = { username: "robot", password: "c4nary-registry" };
     const registry = await ChartRegistry.start("echo", "1.0.0", readFileSync(project.path("echo-1.0.0.tgz")), login);
     try {
       const credentials = { username: login.username, password: SecretValue.variable("registry") };
-      synth(
-        (scope) =>
-          new HelmChart(scope, "app", { chart: registry.chart, version: "1.0.0", credentials, values: { a: 1 } }),
-      );
+      const chartWith = (more) => (scope) =>
+        new HelmChart(scope, "app", {
+          chart: registry.chart,
+          version: "1.0.0",
+          credentials: { ...credentials, ...more },
+          values: { a: 1 },
+        });
+      expect(() => synth(chartWith({}))).toThrow("Pass saveLogin: true");
+      synth(chartWith({ saveLogin: true }));
       const stack = project.stack("main");
       const env = { SSL_CERT_FILE: registry.certificateFile, TF_VAR_registry: login.password };
       expect((await stack.tryApply({ env: { ...env, TF_VAR_registry: "wrong" } })).stderr).toContain("401");
@@ -140,9 +145,9 @@ describeWith([needs.controlPlane(), needs.programs("helm", "openssl")], "HelmCha
       expect(await valuesOf("app")).toEqual({ a: 1 });
       const spellings = [login.password, btoa(`${login.username}:${login.password}`)];
       const files = Object.entries(filesUnder(project.directory));
-      expect(files.filter(([, text]) => spellings.some((each) => text.includes(each))).map(([path]) => path)).toEqual(
-        [],
-      );
+      expect(files.filter(([, text]) => spellings.some((each) => text.includes(each))).map(([path]) => path)).toEqual([
+        ".helm/registry/config.json",
+      ]);
     } finally {
       await registry.stop();
     }

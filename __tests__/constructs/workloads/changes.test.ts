@@ -15,6 +15,7 @@ import {
 import { type ControlPlane, type LiveObject, sharedControlPlane, uniqueName } from "../../support/control-plane";
 import { Project } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
+import { output } from "../../support/run";
 
 const image = "registry.example/app:1";
 const plain = { containers: [{ image, resources: { cpu: "100m" } }] };
@@ -131,16 +132,35 @@ describeWith([needs.controlPlane()], "props that change after a deploy", () => {
   const project = new Project();
   let plane: ControlPlane;
 
+  function synth(version: 0 | 1): void {
+    project.synth((app) => {
+      const backend = { kind: "local", directory: ".state" } as const;
+      const stack = new KubernetesStack(app, "main", { cluster: plane.cluster, backend, waitForReady: false });
+      for (const name of version === 0 ? [changed] : [changed, fresh]) define(new Namespace(stack, name), version);
+    });
+  }
+
   beforeAll(async () => {
     plane = await sharedControlPlane();
-    for (const version of [0, 1] as const) {
-      project.synth((app) => {
-        const backend = { kind: "local", directory: ".state" } as const;
-        const stack = new KubernetesStack(app, "main", { cluster: plane.cluster, backend, waitForReady: false });
-        for (const name of version === 0 ? [changed] : [changed, fresh]) define(new Namespace(stack, name), version);
-      });
-      await project.stack("main").apply();
-    }
+    synth(0);
+    await project.stack("main").apply();
+    synth(1);
+  });
+
+  test("what the provider cannot change stops the plan, with commands that let it through", async () => {
+    const { stderr } = await project.stack("main").tryPlan();
+    const commands = stderr.replace(/\s+/g, " ").match(/(?<=Run )kubectl .*?(?=, and deploy again)/g) ?? [];
+    expect(commands.map((command) => command.split(" ").slice(3, 6).join(" ")).toSorted()).toEqual([
+      "delete service headless-to-node-port",
+      "delete service headless-to-plain",
+      "patch cronjob report",
+      "patch daemonset agent",
+      "patch deployment web",
+      "patch statefulset db",
+    ]);
+    const env = { KUBECONFIG: plane.kubeconfig, KUBECACHEDIR: project.path("cache") };
+    await output(["sh", "-ec", commands.join("\n")], { env });
+    await project.stack("main").apply();
   });
 
   test("the objects are what a first deploy of the new program makes", async () => {

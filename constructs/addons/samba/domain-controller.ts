@@ -39,11 +39,15 @@ const controllersOf = perApp(() => new Map<string, SambaDomainController[]>());
  * The controllers of a domain in one cluster may reach each other, and roll out one after another.
  */
 export class SambaDomainController extends Construct {
+  /** The server's name, and that of its objects. */
   readonly name: string;
+  /** The domain's DNS name. */
   readonly domain: string;
   /** The Kerberos realm: the domain in upper case. */
   readonly realm: string;
+  /** The domain's NetBIOS name. */
   readonly workgroup: string;
+  /** The server's NetBIOS name. */
   readonly netbiosName: string;
   /** Its name in the directory, which Kerberos and its certificate know. */
   readonly hostName: string;
@@ -51,6 +55,7 @@ export class SambaDomainController extends Construct {
   readonly hostNames: readonly string[];
   /** Such as `DC=ad,DC=example,DC=com`. */
   readonly baseDn: string;
+  /** Such as `CN=Administrator,CN=Users,DC=ad,DC=example,DC=com`. */
   readonly administratorDn: string;
   /** The key that holds the administrator's password, or after a join the one that it joined with. */
   readonly password: KeyReference;
@@ -58,7 +63,9 @@ export class SambaDomainController extends Construct {
   readonly address: string;
   /** For the `action` of the next controller. */
   readonly nameServers: readonly string[];
+  /** The Service with the Active Directory ports. */
   readonly service: Service;
+  /** The StatefulSet that runs it. */
   readonly workload: StatefulSet;
 
   private readonly stack = KubernetesStack.of(this);
