@@ -1,12 +1,16 @@
 // `keelson drift --skip-synth` beside `terraform plan -refresh-only`, on one state, with the controllers running.
 import { deepStrictEqual } from "node:assert";
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { KubernetesStack } from "keelson";
 import { type ControlPlane, privateControlPlane } from "../__tests__/support/control-plane";
 import { builtCommand, Project } from "../__tests__/support/project";
 import { eventually } from "../__tests__/support/run";
 import type { StackReport } from "../cli/drift/findings";
+import { cached, gate } from "../cli/shared/concurrency";
 import { type BenchOptions, format, measure, printTable, sideBySide } from "./measure";
 import { type Application, applications } from "./support/applications";
+import { APPLICATIONS_PER_STACK } from "./support/contenders";
 import { defineApplications } from "./support/keelson-applications";
 
 /** Edits one object in a hundred, of several kinds, and gives their names. */
@@ -36,16 +40,51 @@ function controllersCaughtUp(plane: ControlPlane, all: readonly Application[]): 
   }, 1800);
 }
 
-async function measureSize(plane: ControlPlane, count: number, rounds: number) {
-  const all = applications(count);
+interface StateFile {
+  readonly resources: readonly { readonly type: string; readonly name: string; readonly instances: unknown[] }[];
+}
+
+/** One stack with all the applications. They are deployed in small ones, which takes minutes less, and the states joined. */
+async function deployAsOneStack(plane: ControlPlane, all: readonly Application[]): Promise<Project> {
   const project = new Project();
+  const props = {
+    cluster: plane.cluster,
+    backend: { kind: "local", directory: ".state" },
+    waitForReady: false,
+  } as const;
+  const parts = project.synth((app) =>
+    Array.from({ length: Math.ceil(all.length / APPLICATIONS_PER_STACK) }, (_, index) => {
+      const stack = new KubernetesStack(app, `part-${index}`, props);
+      defineApplications(all.slice(index * APPLICATIONS_PER_STACK, (index + 1) * APPLICATIONS_PER_STACK), () => stack);
+      return project.stack(stack.node.id);
+    }),
+  );
+  const limit = gate(availableParallelism());
+  await Promise.all(parts.map((part) => limit(() => part.apply())));
+
+  const states = parts.map(({ name }): StateFile =>
+    JSON.parse(readFileSync(project.path(".state", `${name}.tfstate`), "utf8")),
+  );
+  const joined = new Map<string, StateFile["resources"][number]>();
+  for (const resource of states.flatMap(({ resources }) => resources)) {
+    cached(joined, `${resource.type}.${resource.name}`, () => ({ ...resource, instances: [] })).instances.push(
+      ...resource.instances,
+    );
+  }
+  const state = { ...states[0], resources: [...joined.values()], check_results: null };
+  project.write({ ".state/bench.tfstate": JSON.stringify(state, null, 2) });
   project.synth((app) => {
-    const backend = { kind: "local", directory: ".state" } as const;
-    const stack = new KubernetesStack(app, "bench", { cluster: plane.cluster, backend, waitForReady: false });
+    const stack = new KubernetesStack(app, "bench", props);
     defineApplications(all, () => stack);
   });
+  await project.stack("bench").init();
+  return project;
+}
+
+async function measureSize(plane: ControlPlane, count: number, rounds: number) {
+  const all = applications(count);
+  const project = await deployAsOneStack(plane, all);
   const stack = project.stack("bench");
-  await stack.apply();
   await controllersCaughtUp(plane, all);
 
   const command = [process.execPath, await builtCommand(), "drift", "--skip-synth", "--json"];
@@ -63,7 +102,7 @@ async function measureSize(plane: ControlPlane, count: number, rounds: number) {
         plan: () =>
           measure(["terraform", "plan", "-refresh-only", "-input=false", "-no-color"], { cwd: stack.directory }),
       },
-      { rounds },
+      { rounds, warmUp: rounds > 1 },
     );
     return {
       Applications: count,
@@ -84,10 +123,10 @@ export async function run({ quick }: BenchOptions): Promise<void> {
   for (const count of quick ? [10] : [100, 1000]) {
     const plane = await privateControlPlane();
     try {
-      rows.push(...(await measureSize(plane, count, quick ? 1 : count > 100 ? 3 : 5)));
+      rows.push(...(await measureSize(plane, count, quick || count > 100 ? 1 : 3)));
     } finally {
       await plane.stop();
     }
   }
-  printTable("Drift (medians; memory includes kubectl and the providers)", rows);
+  printTable("Drift (medians of three at 100, one run at 1,000; memory includes kubectl and the providers)", rows);
 }

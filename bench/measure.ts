@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { text } from "node:stream/consumers";
 
 /** What each `bench/<topic>.ts` receives in its exported `async function run(options)`. */
@@ -26,6 +27,7 @@ export interface MeasureOptions {
 }
 
 const SAMPLE_MILLISECONDS = 10;
+const WORTH_A_LINE_SECONDS = 5;
 const TICKS_PER_SECOND = 100;
 
 /** A process can end between two reads. */
@@ -78,6 +80,9 @@ export async function measure(
     ]);
     const seconds = (performance.now() - start) / 1000;
     if (!statuses.includes(status)) throw new Error(`${command.join(" ")} ended with ${status}:\n${stdout}${stderr}`);
+    if (seconds > WORTH_A_LINE_SECONDS) {
+      process.stderr.write(`  ${format.seconds(seconds)}: ${command.map((word) => basename(word)).join(" ")}\n`);
+    }
     return { seconds, cpuSeconds: childCpuSeconds() - cpuBefore, peakMegabytes: peak / 1024 || NaN, stdout };
   } finally {
     clearInterval(sampler);

@@ -9,13 +9,17 @@ async function deployed(tool: Tool, plane: PrivateControlPlane, count: number) {
   const project = projectOf(tool, plane, count);
   succeeded(await project.run([...CDKTF, "synth"]), "cdktf synth");
   const stack = project.stack("bench");
+  await stack.init();
   // cdktf-cdk8s orders nothing, so the namespaces go first.
   const namespaces = Object.keys(stack.json<TerraformConfig>().resource?.["kubernetes_manifest"] ?? {}).filter((name) =>
     name.includes("-Namespace-"),
   );
   if (namespaces.length > 0)
     await stack.apply({ args: namespaces.map((name) => `-target=kubernetes_manifest.${name}`) });
-  await stack.apply();
+  await measure(["terraform", "apply", "-auto-approve", "-input=false"], {
+    cwd: stack.directory,
+    env: { GOGC: "400" },
+  });
   return {
     // With -detailed-exitcode, a plan that is not empty fails the benchmark.
     plan: () =>
@@ -38,7 +42,7 @@ export async function run({ quick }: BenchOptions): Promise<void> {
       ["cdktf diff", "diff"],
     ] as const) {
       const runs = { keelson: contenders.keelson[key], cdk8s: contenders.cdk8s[key] };
-      const { keelson, cdk8s } = await sideBySide(runs, { rounds: quick ? 1 : 3, warmUp: false });
+      const { keelson, cdk8s } = await sideBySide(runs, { rounds: 1, warmUp: false });
       rows.push({
         Command: command,
         Keelson: format.seconds(keelson.seconds),
@@ -48,7 +52,7 @@ export async function run({ quick }: BenchOptions): Promise<void> {
         "cdk8s-plus, memory": format.megabytes(cdk8s.peakMegabytes),
       });
     }
-    printTable(`Plan of ${count} deployed applications in one stack (medians)`, rows);
+    printTable(`Plan of ${count} deployed applications in one stack (one run each)`, rows);
   } finally {
     await Promise.all([ours.stop(), theirs.stop()]);
   }

@@ -80,11 +80,10 @@ function addStatefulSet({ name, team: namespace, port }: Application, props: plu
 for (const application of applications(given.count)) {
   const { name, team, port, replicas, calls } = application;
   if (!teams.has(team)) addTeam(team);
-  const metadata = { name, namespace: team };
   const workload = addWorkload(application);
   if (replicas > 1) {
     new plus.k8s.KubePodDisruptionBudget(chart, `${name}-budget`, {
-      metadata,
+      metadata: { name: application.stateful ? `${name}-statefulset` : name, namespace: team },
       spec: { maxUnavailable: plus.k8s.IntOrString.fromNumber(1), selector: { matchLabels: workload.matchLabels } },
     });
   }
