@@ -39,6 +39,14 @@ export class ProviderResource<Config = unknown> extends TerraformResource {
     this.lifecycle = { ...this.lifecycle, postcondition: [...(this.lifecycle?.postcondition ?? []), added] };
   }
 
+  /**
+   * No construct path. cdktf-cli searches each line of Terraform's output for every resource that has one, which
+   * takes as long as the deploy itself, and the address already says what the object is.
+   */
+  protected override get constructNodeMetadata(): Record<string, never> {
+    return {};
+  }
+
   protected override synthesizeAttributes(): Record<string, unknown> {
     const untouched = this.finished && Object.keys(this.rawOverrides).length === 0;
     return untouched && this.stack.shortcut?.take(this, this.attributes) ? {} : this.attributes;
