@@ -8,7 +8,7 @@ export function imagesCommand(program: Command): void {
     .argument("[stacks...]", "stack names or globs (default: all)")
     .option("--check", "build nothing, and exit with 2 if an image is missing from its registry")
     .option("--json", "print the result as JSON")
-    .option("--skip-synth", "use the output of the last synth")
+    .option("--skip-synth", "use the stacks that were last synthesized")
     .addOption(new Option("--for-deploy <reference>").hideHelp())
     .addHelpText(
       "after",

@@ -4,7 +4,7 @@ import type { ImportFlags } from "./run";
 export function importCommand(program: Command): void {
   program
     .command("import")
-    .description("Write TypeScript that adopts objects which already exist")
+    .description("write TypeScript that adopts objects which already exist")
     .argument("[paths...]", "YAML or JSON files, or folders of them")
     .option("--live", "read a namespace of a cluster instead; it only reads, and never a Secret's data")
     .option("-n, --namespace <name>", "the namespace to read; for files, that of objects which name none")

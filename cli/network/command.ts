@@ -6,9 +6,9 @@ const repeatable = (value: string, earlier: string[] = []): string[] => [...earl
 export function networkCommand(program: Command): void {
   program
     .command("network")
-    .description("Show who can reach whom, from the stacks, a live cluster or manifests")
+    .description("show who can reach whom, from the stacks, a live cluster or manifests")
     .argument("[stacks...]", "list the connections of these stacks (names or globs); default: all")
-    .option("--skip-synth", "use the stacks as they were last synthesized")
+    .option("--skip-synth", "use the stacks that were last synthesized")
     .option("--live", "read the stacks' clusters; outside a project, kubectl's current context")
     .option("--context <name>", "with --live: read this kubeconfig context instead")
     .option("--kubeconfig <file>", "with --live: use this kubeconfig file instead")

@@ -5,6 +5,7 @@ export const DEFAULT_SANDBOX_DIRECTORY = ".keelson/sandbox";
 export function sandboxCommand(program: Command): void {
   const sandbox = program
     .command("sandbox")
+    .summary("start or stop a real Kubernetes control plane, with no nodes")
     .description("A real, rootless Kubernetes control plane on loopback. It has no nodes, so no pods run there.");
   const directory = () =>
     new Option("--dir <path>", "the folder of its data, credentials and logs").default(DEFAULT_SANDBOX_DIRECTORY);

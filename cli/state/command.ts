@@ -12,7 +12,7 @@ function withRepairFlags(command: Command): Command {
 }
 
 export function stateCommand(program: Command): void {
-  const state = program.command("state").description("Move objects between stacks, or recover from a broken deploy");
+  const state = program.command("state").description("move objects between stacks, or recover from a broken deploy");
   withRepairFlags(state.command("move"))
     .summary("hand objects over to the stack that now declares them")
     .description(

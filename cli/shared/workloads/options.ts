@@ -21,5 +21,5 @@ export function withTargetOptions(command: Command): Command {
     .addOption(new Option("--kind <kind>", "when workloads of several kinds have the name").choices(kinds))
     .option("--pod <name>", "one of the workload's pods")
     .option("-c, --container <name>", "one of its containers")
-    .option("--skip-synth", "use the output of the last synth");
+    .option("--skip-synth", "use the stacks that were last synthesized");
 }
