@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { cached } from "../shared/concurrency";
 import { isObject } from "../shared/json";
 import { UNKNOWN } from "../shared/terraform-values";
 
@@ -21,8 +22,10 @@ function addMask(known: Mask | undefined, more: unknown): Mask | undefined {
   if (typeof more !== "object" || more === null) return known;
   let result = known;
   for (const key in more) {
+    const branch = (more as Record<string, unknown>)[key];
+    if (!branch) continue;
     const old = result !== undefined && Object.hasOwn(result, key) ? result[key] : undefined;
-    const part = addMask(old, (more as Record<string, unknown>)[key]);
+    const part = addMask(old, branch);
     if (part !== old) result = { ...result, [key]: part };
   }
   return result;
@@ -84,14 +87,16 @@ const SECRET_NAME = new RegExp(
 );
 const ASSIGNMENT = new RegExp(`((?:${SECRET_WORD})["']?[ \\t]{0,8}[:=][ \\t]{0,8})[^\\s].*`, "gi");
 
+const secretNames = new Map<string, boolean>();
+
 /** Whether a field or a variable of this name holds a secret, going by the name alone. */
 export function hasSecretName(name: string): boolean {
-  return SECRET_NAME.test(name) && !/^existing/i.test(name);
+  return cached(secretNames, name, () => SECRET_NAME.test(name) && !/^existing/i.test(name));
 }
 
 /** Hides what looks like a secret in text that nobody marked: a key, a password in a URL, or `password = …`. */
 export function withoutLikelySecrets(text: string): string {
   if (text.includes("PRIVATE KEY-----")) return HIDDEN;
-  if (text.startsWith("arn:")) return text;
+  if (text.startsWith("arn:") || !/[:=]/.test(text)) return text;
   return text.replace(/(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,500}@/g, `$1${HIDDEN}@`).replace(ASSIGNMENT, `$1${HIDDEN}`);
 }

@@ -1,10 +1,13 @@
 // Tolerant access to values of unknown shape: a plan can hold anything, and any part of it may be unknown or hidden.
+import { cached } from "../shared/concurrency";
 import { isObject, type JsonObject } from "../shared/json";
+
+const steps = new Map<string, string[]>();
 
 /** The value at a dotted path. A list in the middle stands for its first item, as Terraform writes single blocks. */
 export function at(value: unknown, path: string): unknown {
   let current = value;
-  for (const key of path.split(".")) {
+  for (const key of cached(steps, path, () => path.split("."))) {
     const holder: unknown = Array.isArray(current) ? current[0] : current;
     current = isObject(holder) ? holder[key] : undefined;
   }

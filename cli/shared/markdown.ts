@@ -7,10 +7,12 @@ export const COMMENT_LIMIT = 65_000;
 const BREAK = "&#8203;";
 const LINK_START = /@|#(?=\d)|:(?=\/\/|[\w+-]+:)|\bwww(?=\.)|\bGH(?=-\d)/gi;
 const INVISIBLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
+const PLAIN = /^[ -~]*$/;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
 /** One line, with control characters and changes of writing direction spelt out. */
 export function oneLine(value: string): string {
+  if (PLAIN.test(value)) return value;
   return value.replace(
     INVISIBLE,
     (char) => SHORT_ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,

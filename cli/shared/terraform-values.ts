@@ -16,7 +16,9 @@ export function withUnknowns(value: unknown, mask: unknown): unknown {
   if (Array.isArray(mask)) {
     const items: readonly unknown[] = Array.isArray(value) ? value : [];
     if (mask.length === 0) return value;
-    return Array.from({ length: Math.max(items.length, mask.length) }, (_, i) => withUnknowns(items[i], mask[i]));
+    const merged = [...items];
+    for (let i = 0; i < mask.length; i++) merged[i] = withUnknowns(items[i], mask[i]);
+    return merged;
   }
   if (!isRecord(mask)) return value;
   let result: Record<string, unknown> | undefined;

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { Bytes } from "../../../cli/review/plans/bytes";
 import { JsonSlice, MalformedJson } from "../../../cli/review/plans/json-slices";
 import { namePlanFiles, readPlanFile } from "../../../cli/review/plans/plan-file";
 import { reviewPlans } from "../../../cli/review/plans/review-plans";
@@ -74,12 +75,19 @@ test("a file past the limit is refused unread", () => {
 
 test("slices give what JSON.parse gives, and refuse what is cut", () => {
   fc.assert(
-    fc.property(fc.array(fc.jsonValue({ maxDepth: 4 })), fc.constantFrom(0, 2), (items, indent) => {
-      const text = JSON.stringify({ items }, null, indent);
-      const slices = new JsonSlice(Buffer.from(text), 0).members().get("items")?.items();
-      expect(slices?.map((slice) => slice.parse())).toEqual(JSON.parse(text).items);
-      expect(() => new JsonSlice(Buffer.from(text.slice(0, -1)), 0).members()).toThrow(MalformedJson);
-    }),
+    fc.property(
+      fc.array(fc.jsonValue({ maxDepth: 4 })),
+      fc.constantFrom(0, 2),
+      fc.constantFrom(1, 2, 7, 4096),
+      (items, indent, window) => {
+        const text = JSON.stringify({ items }, null, indent);
+        const slices = new JsonSlice(Bytes.of(Buffer.from(text), window), 0).members().get("items")?.items();
+        expect(slices?.map((slice) => slice.parse())).toEqual(JSON.parse(text).items);
+        expect(() => new JsonSlice(Bytes.of(Buffer.from(text.slice(0, -1)), window), 0).members()).toThrow(
+          MalformedJson,
+        );
+      },
+    ),
     { seed: 8 },
   );
 });

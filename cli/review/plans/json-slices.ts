@@ -1,5 +1,6 @@
 // Most of a plan is three more copies of every resource. Finding the members of the outer containers in the bytes,
 // and parsing only those that are needed, one at a time, takes a fraction of the time and memory of parsing it whole.
+import type { Bytes } from "./bytes";
 
 export const DEEPEST_NESTING = 200;
 
@@ -12,20 +13,26 @@ export class MalformedJson extends Error {
   }
 }
 
-const [QUOTE, BACKSLASH, COMMA, COLON, SPACE] = [0x22, 0x5c, 0x2c, 0x3a, 0x20];
-const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
-
-/** One JSON value inside a buffer, not yet parsed. */
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const SPACE = 0x20;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+/** One JSON value inside the input, not yet parsed. */
 export class JsonSlice {
   constructor(
-    private readonly bytes: Buffer,
+    private readonly bytes: Bytes,
     private readonly start: number,
     private readonly end = bytes.length,
   ) {}
 
   parse(): unknown {
     try {
-      return JSON.parse(this.bytes.toString("utf8", this.start, this.end));
+      return JSON.parse(this.bytes.text(this.start, this.end));
     } catch {
       // The parser's message quotes the text, which may be a secret.
       throw new MalformedJson("invalid", this.start);
@@ -48,17 +55,17 @@ export class JsonSlice {
     const children: [string, JsonSlice][] = [];
     let at = this.start;
     const skipSpace = () => {
-      while ((bytes[at] ?? Infinity) <= SPACE) at++;
+      while ((bytes.at(at) ?? Infinity) <= SPACE) at++;
     };
     const take = (byte: number) => {
       skipSpace();
-      if (bytes[at] !== byte) throw new MalformedJson(at >= bytes.length ? "truncated" : "invalid", at);
+      if (bytes.at(at) !== byte) throw new MalformedJson(at >= bytes.length ? "truncated" : "invalid", at);
       at++;
       skipSpace();
     };
     const next = () => new JsonSlice(bytes, at, (at = endOfValue(bytes, at)));
     take(open);
-    while (bytes[at] !== close) {
+    while (bytes.at(at) !== close) {
       if (children.length > 0) take(COMMA);
       const key = open === OPEN_OBJECT ? String(next().parse()) : "";
       if (open === OPEN_OBJECT) take(COLON);
@@ -71,22 +78,33 @@ export class JsonSlice {
   }
 }
 
-function endOfValue(bytes: Buffer, start: number): number {
-  const { length } = bytes;
+function endOfValue(bytes: Bytes, start: number): number {
   let depth = 0;
-  for (let at = start; at < length; at++) {
-    const byte = bytes[at] as number;
-    if (byte === QUOTE) {
-      for (at++; at < length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-      if (depth === 0 && at < length) return at + 1;
-    } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
-      if (++depth > DEEPEST_NESTING) throw new MalformedJson("too-deep", at);
-    } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
-      if (depth === 0) return at;
-      if (--depth === 0) return at + 1;
-    } else if (depth === 0 && (byte === COMMA || byte <= SPACE)) {
-      return at;
+  let inString = false;
+  for (let base = start, window = bytes.from(base); window.length > 0; window = bytes.from(base)) {
+    const { length } = window;
+    // An escape in a window's last byte takes `at` past its end, and so skips the first byte of the next.
+    let at = 0;
+    for (; at < length; at++) {
+      const byte = window[at] as number;
+      if (inString) {
+        if (byte === BACKSLASH) at++;
+        else if (byte === QUOTE) {
+          if (depth === 0) return base + at + 1;
+          inString = false;
+        }
+      } else if (byte === QUOTE) {
+        inString = true;
+      } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
+        if (++depth > DEEPEST_NESTING) throw new MalformedJson("too-deep", base + at);
+      } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
+        if (depth === 0) return base + at;
+        if (--depth === 0) return base + at + 1;
+      } else if (depth === 0 && (byte === COMMA || byte <= SPACE)) {
+        return base + at;
+      }
     }
+    base += at;
   }
-  throw new MalformedJson("truncated", length);
+  throw new MalformedJson("truncated", bytes.length);
 }

@@ -1,11 +1,12 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { messageOf, UserError } from "../../shared/errors";
+import { Bytes } from "./bytes";
 import { DEEPEST_NESTING, JsonSlice, MalformedJson } from "./json-slices";
 import { type PlanContents, readPlan, REMEDY } from "./plan";
 
 const LARGEST_MIB = 1024;
-const BYTE_ORDER_MARK = Buffer.from("\ufeff");
+const BYTE_ORDER_MARK = "\ufeff";
 
 export interface PlanFile {
   readonly stack: string;
@@ -29,8 +30,17 @@ export function namePlanFiles(files: readonly string[]): PlanFile[] {
 
 export function readPlanFile(path: string): PlanContents {
   const source = path === "-" ? "Standard input" : path;
-  const bytes = readBytes(path, source);
-  const start = bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+  const file = path === "-" ? 0 : reading(source, () => openSync(path, "r"));
+  try {
+    return parsePlan(bytesOf(file, source), source);
+  } finally {
+    if (file !== 0) closeSync(file);
+  }
+}
+
+function parsePlan(bytes: Bytes, source: string): PlanContents {
+  const markLength = Buffer.byteLength(BYTE_ORDER_MARK);
+  const start = bytes.text(0, markLength) === BYTE_ORDER_MARK ? markLength : 0;
   try {
     const members = new JsonSlice(bytes, start).members();
     return readPlan(source, {
@@ -46,21 +56,32 @@ export function readPlanFile(path: string): PlanContents {
     });
   } catch (error) {
     if (!(error instanceof MalformedJson)) throw error;
-    throw new UserError(`${source} ${diagnose(bytes.subarray(start), error)} ${REMEDY}`);
+    throw new UserError(`${source} ${diagnose(bytes.text(start, start + 200, "latin1"), error)} ${REMEDY}`);
   }
 }
 
-function readBytes(path: string, source: string): Buffer {
+function reading<T>(source: string, read: () => T): T {
   try {
-    if (path === "-" || statSync(path).size <= LARGEST_MIB * 2 ** 20) return readFileSync(path === "-" ? 0 : path);
+    return read();
   } catch (error) {
     throw new UserError(`Cannot read ${source}: ${messageOf(error)}`);
   }
+}
+
+function bytesOf(file: number, source: string): Bytes {
+  const stats = fstatSync(file);
+  // A pipe can be read only once.
+  const bytes = stats.isFile()
+    ? new Bytes(stats.size, (start, end) => {
+        const window = Buffer.allocUnsafe(end - start);
+        return window.subarray(0, readSync(file, window, 0, window.length, start));
+      })
+    : Bytes.of(reading(source, () => readFileSync(file)));
+  if (bytes.length <= LARGEST_MIB * 2 ** 20) return bytes;
   throw new UserError(`${source} is larger than ${LARGEST_MIB} MiB. Split the stack, or plan a part with -target.`);
 }
 
-function diagnose(bytes: Buffer, { problem, offset }: MalformedJson): string {
-  const head = bytes.toString("latin1", 0, 200);
+function diagnose(head: string, { problem, offset }: MalformedJson): string {
   if (head.trim() === "") return "is empty.";
   if (head.startsWith("PK")) return "is a binary plan.";
   if (head.slice(0, 4).includes("\0")) return "is not UTF-8; Windows PowerShell's > writes UTF-16.";

@@ -118,13 +118,14 @@ export function readPlan(source: string, plan: PlanDocument): PlanContents {
 
 /** A refresh also reports new resource versions, and unset fields that became zero values. */
 function isRealDrift({ before, after, hiddenFields }: Change): boolean {
+  if ((hiddenFields?.length ?? 0) > 0) return true;
   const withoutZeros = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(withoutZeros);
     if (!isObject(value)) return value || undefined;
     const entries = Object.entries(value).map(([key, item]) => [key, withoutZeros(item)]);
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   };
-  return (hiddenFields?.length ?? 0) > 0 || !isSame(withoutZeros(before), withoutZeros(after));
+  return !isSame(before, after) && !isSame(withoutZeros(before), withoutZeros(after));
 }
 
 function checkFormat(source: string, plan: PlanDocument): string {

@@ -62,7 +62,8 @@ function readable(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => !isOpaque(item)).map(readable);
   if (typeof value !== "object" || value === null) return value;
   const known: Record<string, unknown> = {};
-  for (const [key, item] of Object.entries(value)) {
+  for (const key in value) {
+    const item = (value as JsonObject)[key];
     if (key === "name" || key === "namespace" || !isOpaque(item)) known[key] = readable(item);
   }
   return known;

@@ -14,9 +14,15 @@ const VERBS: Readonly<Record<Action, string>> = {
 const ORDER = Object.keys(VERBS);
 const MOST_LINES = 80;
 
-interface Entry {
-  readonly title: string;
-  readonly lines: readonly string[];
+/** Rendered whole, and with a long diff cut. */
+function entryOf(title: string, change: Change): { readonly whole: string; readonly cut: string } {
+  const lines = diffLines(change);
+  const render = (shown: readonly string[]) =>
+    shown.length === 0 ? `${title}\n` : `${title}\n\n${fenced(shown, "diff")}\n`;
+  const whole = render(lines);
+  const more = lines.length - MOST_LINES;
+  if (more <= 0) return { whole, cut: whole };
+  return { whole, cut: render([...lines.slice(0, MOST_LINES), `# ${count(more, "more line")} in the whole report`]) };
 }
 
 function titleOf(change: Change): string {
@@ -40,15 +46,17 @@ export function changeSections(stacks: readonly StackReview[]): (isCut: boolean)
       {
         summary: `${name}: ${count(effective.length, "change")}`,
         noun: "change",
-        entries: effective.map((change): Entry => ({ title: titleOf(change), lines: diffLines(change) })),
+        entries: effective.map((change) => entryOf(titleOf(change), change)),
       },
       {
         summary: `${name}: ${count(drift.length, "change")} made outside Terraform since the last deploy`,
         noun: "outside change",
-        entries: drift.map((change): Entry => ({
-          title: `**${change.action === "delete" ? "Deleted" : "Changed"} outside Terraform** ${code(change.name)}`,
-          lines: diffLines(change),
-        })),
+        entries: drift.map((change) =>
+          entryOf(
+            `**${change.action === "delete" ? "Deleted" : "Changed"} outside Terraform** ${code(change.name)}`,
+            change,
+          ),
+        ),
       },
     ];
   });
@@ -56,11 +64,6 @@ export function changeSections(stacks: readonly StackReview[]): (isCut: boolean)
     groups.map(({ summary, noun, entries }) => ({
       ...details(summary),
       noun,
-      items: entries.map(({ title, lines }) => {
-        const more = isCut ? lines.length - MOST_LINES : 0;
-        const shown =
-          more > 0 ? [...lines.slice(0, MOST_LINES), `# ${count(more, "more line")} in the whole report`] : lines;
-        return shown.length === 0 ? `${title}\n` : `${title}\n\n${fenced(shown, "diff")}\n`;
-      }),
+      items: entries.map(({ whole, cut }) => (isCut ? cut : whole)),
     }));
 }
