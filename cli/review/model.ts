@@ -1,3 +1,4 @@
+import type { Connection } from "../network/analysis";
 import type { JsonObject } from "../shared/json";
 
 export type Action = "create" | "update" | "replace" | "delete" | "forget" | "none";
@@ -105,14 +106,8 @@ export interface Restart {
   readonly why: string;
 }
 
-export interface ConnectionChange {
+export interface ConnectionChange extends Connection {
   readonly change: "allowed" | "lost";
-  readonly cluster: string;
-  readonly from: string;
-  readonly fromKind: string;
-  readonly to: string;
-  readonly toKind: string;
-  readonly ports: readonly string[];
   /** The stacks whose deploy brings it about. */
   readonly stacks: readonly string[];
 }
