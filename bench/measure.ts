@@ -79,7 +79,8 @@ export async function measure(
       text(child.stderr),
     ]);
     const seconds = (performance.now() - start) / 1000;
-    if (!statuses.includes(status)) throw new Error(`${command.join(" ")} ended with ${status}:\n${stdout}${stderr}`);
+    if (!statuses.includes(status))
+      throw new Error(`${command.join(" ")} ended with ${status}:\n${(stdout + stderr).slice(-4000)}`);
     if (seconds > WORTH_A_LINE_SECONDS) {
       process.stderr.write(`  ${format.seconds(seconds)}: ${command.map((word) => basename(word)).join(" ")}\n`);
     }

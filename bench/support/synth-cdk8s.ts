@@ -27,9 +27,9 @@ function addTeam(name: string): void {
   });
 }
 
-/** cdk8s-plus writes `externalIPs: []`. The API server drops that, and the provider then fails the apply. */
-function withoutEmptyAddresses(service: plus.Service): void {
-  cdk8s.ApiObject.of(service).addJsonPatch(cdk8s.JsonPatch.remove("/spec/externalIPs"));
+/** cdk8s-plus spells out these empty values. The API server drops them, and the provider then fails the apply. */
+function leaveOut(object: plus.Resource, ...paths: string[]): void {
+  cdk8s.ApiObject.of(object).addJsonPatch(...paths.map((path) => cdk8s.JsonPatch.remove(path)));
 }
 
 function addWorkload(application: Application): plus.Workload {
@@ -57,8 +57,9 @@ function addWorkload(application: Application): plus.Workload {
   };
   const props = { metadata, replicas, containers: [container] };
   const service = new plus.Service(chart, `${name}-service`, { metadata, ports: [{ port }] });
-  withoutEmptyAddresses(service);
+  leaveOut(service, "/spec/externalIPs");
   const workload = application.stateful ? addStatefulSet(application, props) : new plus.Deployment(chart, name, props);
+  leaveOut(workload, "/spec/minReadySeconds", "/spec/template/spec/hostNetwork");
   service.select(workload);
   return workload;
 }
@@ -69,7 +70,7 @@ function addStatefulSet({ name, team: namespace, port }: Application, props: plu
     clusterIP: "None",
     ports: [{ port }],
   });
-  withoutEmptyAddresses(service);
+  leaveOut(service, "/spec/externalIPs");
   const accessModes = [plus.PersistentVolumeAccessMode.READ_WRITE_ONCE];
   const workload = new plus.StatefulSet(chart, name, { ...props, service });
   workload.containers[0]?.mount("/data", plus.Volume.fromName(chart, `${name}-data`, "data"));

@@ -2,11 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { SANDBOX_PROGRAMS } from "../../../cli/sandbox/sandbox";
 import { findProgram } from "../../../cli/sandbox/toolchain";
 import { ClusterClient } from "../../support/control-plane";
+import { sharedLibrariesOfNode } from "../../support/node/root-filesystems";
 import { builtCommand } from "../../support/project";
 import { describeWith, needs, testWith } from "../../support/requirements";
 import { eventually, output, run, succeeded } from "../../support/run";
@@ -23,6 +24,10 @@ async function portableCommand(): Promise<string> {
   for (const [name, path = name] of Object.entries(programs)) {
     fs.copyFileSync(path, join(folder, name), fs.constants.COPYFILE_FICLONE);
     fs.chmodSync(join(folder, name), 0o755);
+  }
+  // conda's Node is linked against libraries of its own.
+  for (const library of sharedLibrariesOfNode().filter((path) => !/^\/(usr\/)?lib/.test(path))) {
+    fs.copyFileSync(library, join(folder, basename(library)), fs.constants.COPYFILE_FICLONE);
   }
   fs.copyFileSync(join(REPOSITORY, "package.json"), join(folder, "package.json"));
   const entry = `const program = new (require("commander").Command)();
@@ -54,7 +59,7 @@ describeWith([needs.controlPlane(), needs.linux()], "a sandbox of a user who is 
   let cluster: ClusterClient;
 
   const keelson = async (...args: string[]) => {
-    const env = { PATH: tools, HOME: project, KEELSON_TOOLCHAIN: undefined };
+    const env = { PATH: tools, LD_LIBRARY_PATH: tools, HOME: project, KEELSON_TOOLCHAIN: undefined };
     const result = await run([`${tools}/node`, `${tools}/keelson.js`, "sandbox", ...args], { cwd: project, env, uid });
     return succeeded(result, args.join(" ")).stdout;
   };

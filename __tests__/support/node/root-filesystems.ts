@@ -16,10 +16,14 @@ export function writeBusybox(root: string, busybox: string): void {
   writeFileSync(join(root, "etc/group"), "root:x:0:\napp:x:1000:\n");
 }
 
+export function sharedLibrariesOfNode(): string[] {
+  return execFileSync("ldd", [process.execPath], { encoding: "utf8" }).match(/\/\S+/g) ?? [];
+}
+
 /** The Node.js that runs the tests, with its shared libraries. */
 export function writeNodeJs(root: string): void {
-  const libraries = execFileSync("ldd", [process.execPath], { encoding: "utf8" }).match(/\/\S+/g) ?? [];
-  for (const file of [process.execPath, ...libraries]) cpSync(file, join(root, file), { dereference: true });
+  for (const file of [process.execPath, ...sharedLibrariesOfNode()])
+    cpSync(file, join(root, file), { dereference: true });
   mkdirSync(join(root, "bin"), { recursive: true });
   if (process.execPath !== "/bin/node") symlinkSync(process.execPath, join(root, "bin/node"));
 }
