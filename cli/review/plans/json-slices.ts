@@ -28,6 +28,7 @@ export class JsonSlice {
     private readonly bytes: Bytes,
     private readonly start: number,
     private readonly end = bytes.length,
+    private readonly knownItems?: readonly JsonSlice[],
   ) {}
 
   parse(): unknown {
@@ -41,41 +42,55 @@ export class JsonSlice {
 
   /** The members of an object. */
   members(): Map<string, JsonSlice> {
-    return new Map(this.children(OPEN_OBJECT, CLOSE_OBJECT));
+    const { children, end } = childrenAt(this.bytes, this.start, OPEN_OBJECT, CLOSE_OBJECT);
+    if (end < this.end) throw new MalformedJson("invalid", end);
+    return new Map(children);
   }
 
-  /** The items of a list. Null counts as an empty one. */
-  items(): JsonSlice[] {
+  /** The items of a member that is a list. Null counts as an empty one. */
+  items(): readonly JsonSlice[] {
+    if (this.knownItems) return this.knownItems;
     if (this.end - this.start === "null".length && this.parse() === null) return [];
-    return this.children(OPEN_LIST, CLOSE_LIST).map(([, item]) => item);
+    throw new MalformedJson("invalid", this.start);
   }
+}
 
-  private children(open: number, close: number): [string, JsonSlice][] {
-    const { bytes } = this;
-    const children: [string, JsonSlice][] = [];
-    let at = this.start;
-    const skipSpace = () => {
-      while ((bytes.at(at) ?? Infinity) <= SPACE) at++;
-    };
-    const take = (byte: number) => {
-      skipSpace();
-      if (bytes.at(at) !== byte) throw new MalformedJson(at >= bytes.length ? "truncated" : "invalid", at);
-      at++;
-      skipSpace();
-    };
-    const next = () => new JsonSlice(bytes, at, (at = endOfValue(bytes, at)));
-    take(open);
-    while (bytes.at(at) !== close) {
-      if (children.length > 0) take(COMMA);
-      const key = open === OPEN_OBJECT ? String(next().parse()) : "";
-      if (open === OPEN_OBJECT) take(COLON);
-      children.push([key, next()]);
-      skipSpace();
-    }
-    take(close);
-    if (at < this.end) throw new MalformedJson("invalid", at);
-    return children;
+/** `end` is past the container and the space after it. */
+function childrenAt(bytes: Bytes, start: number, open: number, close: number) {
+  const children: [string, JsonSlice][] = [];
+  let at = start;
+  const skipSpace = () => {
+    while ((bytes.at(at) ?? Infinity) <= SPACE) at++;
+  };
+  const take = (byte: number) => {
+    skipSpace();
+    if (bytes.at(at) !== byte) throw new MalformedJson(at >= bytes.length ? "truncated" : "invalid", at);
+    at++;
+    skipSpace();
+  };
+  const next = (): JsonSlice => {
+    const from = at;
+    if (open === OPEN_LIST || bytes.at(at) !== OPEN_LIST)
+      return new JsonSlice(bytes, from, (at = endOfValue(bytes, at)));
+    // Finding a list's end finds its items too, which saves a second pass.
+    const list = childrenAt(bytes, at, OPEN_LIST, CLOSE_LIST);
+    return new JsonSlice(
+      bytes,
+      from,
+      (at = list.end),
+      list.children.map(([, item]) => item),
+    );
+  };
+  take(open);
+  while (bytes.at(at) !== close) {
+    if (children.length > 0) take(COMMA);
+    const key = open === OPEN_OBJECT ? String(next().parse()) : "";
+    if (open === OPEN_OBJECT) take(COLON);
+    children.push([key, next()]);
+    skipSpace();
   }
+  take(close);
+  return { children, end: at };
 }
 
 function endOfValue(bytes: Bytes, start: number): number {
