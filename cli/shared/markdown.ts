@@ -7,12 +7,12 @@ export const COMMENT_LIMIT = 65_000;
 const BREAK = "&#8203;";
 const LINK_START = /@|#(?=\d)|:(?=\/\/|[\w+-]+:)|\bwww(?=\.)|\bGH(?=-\d)/gi;
 const INVISIBLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
-const PLAIN = /^[ -~]*$/;
+const NOT_PLAIN = /[^ -~]/g;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
 /** One line, with control characters and changes of writing direction spelt out. */
 export function oneLine(value: string): string {
-  if (PLAIN.test(value)) return value;
+  if (value.search(NOT_PLAIN) === -1) return value;
   return value.replace(
     INVISIBLE,
     (char) => SHORT_ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -37,7 +37,7 @@ export function text(value: string): string {
 
 function backticksAround(value: string, least: number): string {
   let length = least;
-  for (const [run] of value.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
+  for (const run of value.match(/`+/g) ?? []) length = Math.max(length, run.length + 1);
   return "`".repeat(length);
 }
 
@@ -51,7 +51,10 @@ export function code(value: string): string {
 
 /** A code block. */
 export function fenced(lines: readonly string[], language = "text"): string {
-  const body = lines.map(oneLine).join("\n");
+  const joined = lines.join("\n");
+  // One search of the whole is much quicker than one of each line: nothing to spell out but the breaks between them.
+  const isPlain = joined.match(NOT_PLAIN)?.length === lines.length - 1;
+  const body = isPlain ? joined : lines.map(oneLine).join("\n");
   const fence = backticksAround(body, 3);
   return `${fence}${language}\n${body}\n${fence}`;
 }

@@ -25,6 +25,11 @@ test("a code span and a code block hold all of their text", () => {
   });
 });
 
+test("a code block has one line for each that it is given", () => {
+  expect(fenced(["a", "b"], "diff")).toBe("```diff\na\nb\n```");
+  expect(fenced(["a\n+ forged", "b\u202e"], "diff")).toBe("```diff\na\\n+ forged\nb\\u202e\n```");
+});
+
 test("a table row keeps its number of cells", () => {
   always((value) => {
     const bars = tableRow([code(value), text(value)])
