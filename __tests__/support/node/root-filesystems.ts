@@ -1,7 +1,7 @@
 // No public image can be pulled, so the test images are made from programs that are on the machine.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, copyFileSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 /** A shell and the usual tools, `httpd`, `wget` and `nc` among them. */
 export function writeBusybox(root: string, busybox: string): void {
@@ -22,8 +22,10 @@ export function sharedLibrariesOfNode(): string[] {
 
 /** The Node.js that runs the tests, with its shared libraries. */
 export function writeNodeJs(root: string): void {
-  for (const file of [process.execPath, ...sharedLibrariesOfNode()])
-    cpSync(file, join(root, file), { dereference: true });
+  for (const file of [process.execPath, ...sharedLibrariesOfNode()]) {
+    mkdirSync(dirname(join(root, file)), { recursive: true });
+    copyFileSync(file, join(root, file));
+  }
   mkdirSync(join(root, "bin"), { recursive: true });
   if (process.execPath !== "/bin/node") symlinkSync(process.execPath, join(root, "bin/node"));
 }

@@ -127,9 +127,10 @@ describeWith([whyNoNode(), needs.terraform()], "a Samba domain on a node", () =>
       expect(await kubectl("logs", `${name}-0`)).toMatch(/^Found the directory of an earlier start/);
     }
     await inPod("dc2", "samba-tool", "user", "add", "grace", "Compiler-1952");
-    await eventually(async () => expect(await sidOf("dc1", "grace")).toMatch(/^S-1-5-21-/), 200);
+    // Long enough for Samba's periodic pull, every five minutes, if it misses the notice of the change.
+    await eventually(async () => expect(await sidOf("dc1", "grace")).toMatch(/^S-1-5-21-/), 380);
     await project.stack("directory").expectEmptyPlan();
-  });
+  }, 600_000);
 
   test("a join that was cut short starts again, and a controller's new address reaches the other", async () => {
     await inPod("dc2", "touch", "/var/lib/samba/unfinished");
