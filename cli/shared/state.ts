@@ -44,7 +44,7 @@ interface StateFile {
   }[];
 }
 
-const STATE_VERSION = 4;
+export const STATE_VERSION = 4;
 const states = new WeakMap<ProjectStack, Promise<State>>();
 
 /** Where a stack's state lies, if it is a plain file on this machine. */
@@ -64,15 +64,17 @@ export function readState(stack: ProjectStack): Promise<State> {
     const local = path === undefined ? undefined : parseState(readTextIfPresent(path) ?? "", path);
     const file =
       local && local.encrypted_data === undefined ? local : parseState(await pull(stack), `The state of ${stack.name}`);
-    if (file.version !== STATE_VERSION) {
-      throw new UserError(
-        `The state of ${stack.name} has format ${file.version}; only format ${STATE_VERSION} is known.`,
-      );
-    }
+    requireKnownFormat(stack, file.version);
     const resources = instancesOf(file);
     const outputs = file.outputs ?? {};
     return { deployed: resources.length > 0 || Object.keys(outputs).length > 0, resources, outputs };
   });
+}
+
+export function requireKnownFormat(stack: ProjectStack, version: number | undefined): void {
+  if (version !== STATE_VERSION) {
+    throw new UserError(`The state of ${stack.name} has format ${version}; only format ${STATE_VERSION} is known.`);
+  }
 }
 
 function pull(stack: ProjectStack): Promise<string> {

@@ -7,6 +7,7 @@ import { withTemporaryFolder } from "../shared/cleanup";
 import { messageOf, UserError } from "../shared/errors";
 import { type JsonObject, parseJsonObject } from "../shared/json";
 import type { ProjectStack } from "../shared/project";
+import { requireKnownFormat, STATE_VERSION } from "../shared/state";
 import { terraform } from "../shared/terraform";
 
 export interface Instance {
@@ -32,8 +33,6 @@ export interface StoredState {
   resources: Entry[];
 }
 
-const STATE_VERSION = 4;
-
 /** Terraform saves an empty entry for a resource that it is still creating. */
 const hasInstances = ({ instances }: Entry): boolean => instances.length > 0;
 
@@ -55,9 +54,7 @@ export async function pullState(stack: ProjectStack): Promise<StoredState> {
     "Restore it from its backup.",
   );
   const { version = STATE_VERSION, serial = 0, lineage, resources = [] } = state;
-  if (version !== STATE_VERSION) {
-    throw new UserError(`The state of ${stack.name} has format ${version}; only format ${STATE_VERSION} is known.`);
-  }
+  requireKnownFormat(stack, version);
   return { ...state, version, serial, lineage: lineage || randomUUID(), resources: resources.filter(hasInstances) };
 }
 

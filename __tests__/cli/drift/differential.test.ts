@@ -8,6 +8,7 @@ import { type ControlPlane, type LiveObject, sharedControlPlane, uniqueName } fr
 import { Project } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
 import { eventually } from "../../support/run";
+import { widgetDefinition } from "../../support/widgets";
 import { editsOf, Random } from "./random-edits";
 import { CHART, drift, Editor, expectClean, follow, LOCAL } from "./support";
 
@@ -17,45 +18,18 @@ const ROUNDS = Number(process.env.KEELSON_DRIFT_ROUNDS ?? 4);
 const name = uniqueName("differ");
 const group = `${name}.example.com`;
 
-const WIDGETS = {
-  apiVersion: "apiextensions.k8s.io/v1",
-  kind: "CustomResourceDefinition",
-  metadata: { name: `widgets.${group}` },
-  spec: {
-    group,
-    scope: "Namespaced",
-    names: { kind: "Widget", plural: "widgets" },
-    versions: [
-      {
-        name: "v1",
-        served: true,
-        storage: true,
-        schema: {
-          openAPIV3Schema: {
-            type: "object",
-            properties: {
-              spec: {
-                type: "object",
-                properties: {
-                  colour: { type: "string" },
-                  enabled: { type: "boolean" },
-                  minReadySeconds: { type: "integer" },
-                  parts: {
-                    type: "array",
-                    items: {
-                      type: "object",
-                      properties: { size: { type: "integer" }, weight: { type: "integer", default: 1 } },
-                    },
-                  },
-                },
-              },
-            },
-          },
-        },
-      },
-    ],
+const WIDGETS = widgetDefinition(group, {
+  colour: { type: "string" },
+  enabled: { type: "boolean" },
+  minReadySeconds: { type: "integer" },
+  parts: {
+    type: "array",
+    items: {
+      type: "object",
+      properties: { size: { type: "integer" }, weight: { type: "integer", default: 1 } },
+    },
   },
-};
+});
 
 function program(stack: keelson.KubernetesStack, revision: number): void {
   const shop = new keelson.Namespace(stack, name);

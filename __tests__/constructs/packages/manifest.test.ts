@@ -2,33 +2,12 @@ import { KubernetesStack, Manifest, Namespace } from "keelson";
 import { sharedControlPlane, uniqueName } from "../../support/control-plane";
 import { Project } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
+import { widgetDefinition } from "../../support/widgets";
 
 describeWith([needs.controlPlane()], "Manifest", () => {
   const ns = uniqueName("manifest");
   const group = `${ns}.example.com`;
-  const definition = {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: `widgets.${group}` },
-    spec: {
-      group,
-      scope: "Namespaced",
-      names: { kind: "Widget", plural: "widgets" },
-      versions: [
-        {
-          name: "v1",
-          served: true,
-          storage: true,
-          schema: {
-            openAPIV3Schema: {
-              type: "object",
-              properties: { spec: { type: "object", properties: { shellCommand: { type: "string" } } } },
-            },
-          },
-        },
-      ],
-    },
-  };
+  const definition = widgetDefinition(group, { shellCommand: { type: "string" } });
   const file = [
     "\ufeff---",
     "# nothing",
