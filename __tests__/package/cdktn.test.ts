@@ -2,13 +2,12 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { beforeAll, expect, test } from "@jest/globals";
-import { echoChart, filesUnder, synthesizedExamples, tarball } from "../support/fixtures";
+import { echoChart, filesUnder, NPM_SETTINGS, synthesizedExamples, tarball } from "../support/fixtures";
 import { needs, describeWith } from "../support/requirements";
 import { output, run } from "../support/run";
 import { REPOSITORY, scratchDirectory } from "../support/scratch";
 
 const TEMPLATE = join(REPOSITORY, "node_modules", "cdktf-cli", "bundle", "templates", "typescript");
-const NPM_SETTINGS = { npm_config_prefer_offline: "true", npm_config_audit: "false", npm_config_fund: "false" };
 
 /** The examples need the AWS and Google bindings, so they run in the repository, on this project's cdktf. */
 const PRELOAD = `

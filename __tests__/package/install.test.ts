@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@jest/globals";
 import { ClusterClient } from "../support/control-plane";
-import { echoChart, freshCheckout, tarball } from "../support/fixtures";
+import { echoChart, freshCheckout, NPM_SETTINGS, tarball } from "../support/fixtures";
 import { Project } from "../support/project";
 import { needs, testWith } from "../support/requirements";
 import { output, succeeded } from "../support/run";
@@ -34,7 +34,7 @@ async function expectProgramToDeploy(source: string): Promise<void> {
   const run = async (...command: string[]) => succeeded(await project.run(command), command.join(" ")).stdout;
   const keelson = project.path("node_modules", ".bin", "keelson");
 
-  await output(["npm", "install", "--prefer-offline", "--no-audit", "--no-fund", source], { cwd: project.directory });
+  await output(["npm", "install", source], { cwd: project.directory, env: NPM_SETTINGS });
   expect(readdirSync(project.path("node_modules", "@cdktf")).toSorted()).toEqual([
     "provider-helm",
     "provider-kubernetes",

@@ -4,6 +4,9 @@ import { builtCommand } from "./project";
 import { output } from "./run";
 import { REPOSITORY, scratchDirectory } from "./scratch";
 
+/** For an `npm install` that asks the registry for no more than it must. */
+export const NPM_SETTINGS = { npm_config_prefer_offline: "true", npm_config_audit: "false", npm_config_fund: "false" };
+
 /** A chart whose ConfigMap `<release>-values` holds the values that Helm gave it, as JSON under the key `values`. */
 export function echoChart(folder: string): Record<string, string> {
   const chart = filesUnder(join(__dirname, "..", "docs", "files", "charts", "cache"));
