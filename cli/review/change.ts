@@ -36,13 +36,15 @@ export function describeChange(raw: RawChange): Change {
   const { address, type, action, movedFrom, imported, reason } = raw;
   const mask = uniteMasks(raw.sensitive, builtInMask(raw));
   const secrets = new Set<string>();
-  let sides = [conceal(raw.before, mask, secrets), conceal(raw.after, mask, secrets, raw.before)];
+  let sides = [conceal(raw.before, mask, secrets)];
+  if (raw.after !== raw.before) sides.push(conceal(raw.after, mask, secrets, raw.before));
   // Providers copy secrets into computed attributes without the mark. In these types, such attributes are never shown.
   const copiesAreDropped = type === "helm_release" || type === MANIFEST_TYPE || kubernetesType(type) !== undefined;
   for (const scrub of [raw.scrub, copiesAreDropped ? undefined : scrubber(secrets)]) {
     if (scrub) sides = sides.map((side) => mapStrings(side, scrub));
   }
-  const [before, after] = sides.map((side) => (isObject(side) ? viewOf(type, side) : undefined));
+  const views = sides.map((side) => (isObject(side) ? viewOf(type, side) : undefined));
+  const [before, after] = [views[0], views.at(-1)];
   const latest = after ?? before;
   const isKubernetes = type === MANIFEST_TYPE || kubernetesType(type) !== undefined;
   const kind = isKubernetes ? textAt(latest, "kind") || undefined : undefined;

@@ -40,8 +40,7 @@ function changedObjects(stacks: readonly StackObjects[]): Map<string, string> {
   const changed = new Map<string, string>();
   for (const { stack, before, after } of stacks.filter(({ isChanged }) => isChanged)) {
     const [old, current] = [before, after].map((objects) => new Map(objects.map((each) => [nameOf(each), each])));
-    for (const object of [...before, ...after]) {
-      const name = nameOf(object);
+    for (const [name, object] of new Map([...(old ?? []), ...(current ?? [])])) {
       const [a, b] = [old?.get(name), current?.get(name)];
       const face = isPolicyKind(groupOf(object), object.kind) ? (value: unknown) => value : networkFace;
       if (!a || !b || (!isSame(a, b) && !isSame(face(a), face(b)))) changed.set(name, stack);

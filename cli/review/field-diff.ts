@@ -26,13 +26,15 @@ export function diffFields(before: unknown, after: unknown): FieldChange[] {
   return changes;
 }
 
-/** Quicker than Node's own, which also compares prototypes and symbols. */
-export function isSame(a: unknown, b: unknown): boolean {
-  if (a === b || (isAbsent(a) && isAbsent(b))) return true;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => isSame(item, b[i]));
-  if (!isObject(a) || !isObject(b)) return false;
-  for (const key in a) if (!isSame(a[key], b[key])) return false;
-  for (const key in b) if (!(key in a) && !isAbsent(b[key])) return false;
+/** Quicker than Node's own, which also compares prototypes and symbols. All values that are `unset` count as equal. */
+export function isSame(a: unknown, b: unknown, unset = isAbsent): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, i) => isSame(item, b[i], unset));
+  }
+  if (!isObject(a) || !isObject(b)) return unset(a) && unset(b);
+  for (const key in a) if (!isSame(a[key], b[key], unset)) return false;
+  for (const key in b) if (!(key in a) && !unset(b[key])) return false;
   return true;
 }
 

@@ -1,6 +1,7 @@
 import { DATA_GUARD_NAME } from "../../../constructs/terraform/formats/stack-file";
 import { UserError } from "../../shared/errors";
 import { isObject, type JsonObject } from "../../shared/json";
+import { kubernetesType } from "../../shared/kubernetes-types";
 import { shorten } from "../../shared/markdown";
 import { withUnknowns } from "../../shared/terraform-values";
 import { describeChange, type RawChange } from "../change";
@@ -74,7 +75,7 @@ export function readPlan(source: string, plan: PlanDocument): PlanContents {
       type,
       action,
       before: change.before,
-      after: withUnknowns(change.after, change.after_unknown),
+      after: actions === "no-op" ? change.before : withUnknowns(change.after, change.after_unknown),
       sensitive: uniteMasks(change.before_sensitive, change.after_sensitive),
       // Plans have marked their secrets since Terraform 0.15.
       unmarked: version === "0.1" && !("after_sensitive" in change),
@@ -85,9 +86,10 @@ export function readPlan(source: string, plan: PlanDocument): PlanContents {
       scrub,
     };
   };
-  function* resources(key: string): Generator<RawChange> {
+  function* resources(key: string, skip?: (entry: unknown) => boolean): Generator<RawChange> {
     for (const entry of plan.items(key)) {
-      if (at(entry, "mode") !== "data") yield read(entry, textAt(entry, "address"), textAt(entry, "type"));
+      if (at(entry, "mode") !== "data" && !skip?.(entry))
+        yield read(entry, textAt(entry, "address"), textAt(entry, "type"));
     }
   }
 
@@ -102,7 +104,7 @@ export function readPlan(source: string, plan: PlanDocument): PlanContents {
       if (raw.action === "delete") (errored && !raw.movedFrom ? guard.stops : guard.releases).push(key);
     }
   }
-  for (const raw of resources("resource_drift")) {
+  for (const raw of resources("resource_drift", onlyGainsZeros)) {
     const change = describeChange({ ...raw, movedFrom: undefined });
     if (raw.action === "delete" || isRealDrift(change)) contents.drift.push(change);
   }
@@ -116,16 +118,18 @@ export function readPlan(source: string, plan: PlanDocument): PlanContents {
   return contents;
 }
 
+const isZero = (value: unknown): boolean => !value || (typeof value === "object" && Object.keys(value).length === 0);
+
 /** A refresh also reports new resource versions, and unset fields that became zero values. */
 function isRealDrift({ before, after, hiddenFields }: Change): boolean {
-  if ((hiddenFields?.length ?? 0) > 0) return true;
-  const withoutZeros = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(withoutZeros);
-    if (!isObject(value)) return value || undefined;
-    const entries = Object.entries(value).map(([key, item]) => [key, withoutZeros(item)]);
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-  };
-  return !isSame(before, after) && !isSame(withoutZeros(before), withoutZeros(after));
+  return (hiddenFields?.length ?? 0) > 0 || !isSame(before, after, isZero);
+}
+
+/** The first refresh after a deploy fills in the zero values of every typed object, which need not be described. */
+function onlyGainsZeros(entry: unknown): boolean {
+  const isTyped = kubernetesType(textAt(entry, "type")) !== undefined;
+  const [before, after] = [at(entry, "change.before"), at(entry, "change.after")];
+  return isTyped && isObject(before) && isObject(after) && isSame(before, after, isZero);
 }
 
 function checkFormat(source: string, plan: PlanDocument): string {
