@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { parse } from "yaml";
-import { Repository } from "./support/repository";
 import { sharedControlPlane, uniqueName } from "./support/control-plane";
 import { builtCommand } from "./support/project";
+import { Repository } from "./support/repository";
 import { needs, testWith } from "./support/requirements";
 import { run } from "./support/run";
 import { REPOSITORY, scratchDirectory } from "./support/scratch";

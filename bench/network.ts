@@ -1,8 +1,8 @@
 import { stringify } from "yaml";
-import { Deployment, KubernetesStack, Namespace } from "../constructs";
+import { builtCommand, Project } from "../__tests__/support/project";
 import { objectFromConfig } from "../cli/shared/kubernetes-object";
 import type { TerraformConfig } from "../cli/shared/project";
-import { builtCommand, Project } from "../__tests__/support/project";
+import { Deployment, KubernetesStack, Namespace } from "../constructs";
 import { format, measure, printTable, sideBySide, type BenchOptions } from "./measure";
 
 const CALLS = 3;

@@ -1,17 +1,15 @@
 import { closeSync, openSync, statSync, writeSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { privateControlPlane } from "../__tests__/support/control-plane";
 import { builtCommand } from "../__tests__/support/project";
 import { Repository } from "../__tests__/support/repository";
 import { gate } from "../cli/shared/concurrency";
+import { RUNS_AT_ONCE } from "../cli/shared/terraform";
 import { type BenchOptions, format, measure, printTable, sideBySide } from "./measure";
 
 interface Plan {
   readonly resource_changes: readonly { readonly change: { readonly actions: readonly string[] } }[];
 }
-
-const AT_ONCE = Math.max(2, Math.min(8, availableParallelism()));
 
 /** `bumped` is how many applications, from the first, get a new image and a new setting. */
 function program(cluster: object, stacks: number, size: number, bumped: number): string {
@@ -65,11 +63,11 @@ export async function run({ quick }: BenchOptions): Promise<void> {
     const keelson = [process.execPath, await builtCommand(), "review"];
     await repository.deploy();
     const creation = await repository.stack("team-0").plan();
-    const limit = gate(AT_ONCE);
+    const limit = gate(RUNS_AT_ONCE);
     await Promise.all(names.map((name) => limit(() => repository.stack(name).apply())));
 
     await repository.program(program(plane.cluster, stacks, size, 1));
-    const planEach = `xargs -P ${AT_ONCE} -I{} terraform -chdir=cdktf.out/stacks/{} plan -input=false -lock=false`;
+    const planEach = `xargs -P ${RUNS_AT_ONCE} -I{} terraform -chdir=cdktf.out/stacks/{} plan -input=false -lock=false`;
     const { review, everything } = await sideBySide(
       {
         async review() {
@@ -84,7 +82,7 @@ export async function run({ quick }: BenchOptions): Promise<void> {
     printTable(`Review of ${stacks} deployed stacks of ${size} applications, one changed (goal: 5x)`, [
       {
         "keelson review": format.seconds(review.seconds),
-        [`Synth, and terraform plan of each, ${AT_ONCE} at once`]: format.seconds(everything.seconds),
+        [`Synth, and terraform plan of each, ${RUNS_AT_ONCE} at once`]: format.seconds(everything.seconds),
         Faster: format.ratio(everything.seconds / review.seconds),
         "In CPU time": format.ratio(everything.cpuSeconds / review.cpuSeconds),
       },

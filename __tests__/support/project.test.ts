@@ -1,6 +1,6 @@
-import { expect } from "@jest/globals";
 import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { expect } from "@jest/globals";
 import { TerraformStack } from "cdktf";
 import { sharedControlPlane } from "./control-plane";
 import { plannedActions, Project } from "./project";

@@ -65,11 +65,26 @@ export async function closeServer(server: Server): Promise<void> {
   await closed;
 }
 
-/** Makes a key and a self-signed certificate for a name such as `IP:127.0.0.1`. `file` suits `SSL_CERT_FILE`. */
-export function selfSigned(directory: string, name: string): { key: Buffer; cert: Buffer; file: string } {
-  const [key, file] = [join(directory, "key.pem"), join(directory, "certificate.pem")];
-  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=stand-in";
-  const output = ["-addext", `subjectAltName=${name}`, "-keyout", key, "-out", file];
-  execFileSync("openssl", [...request.split(" "), ...output], { stdio: "pipe" });
-  return { key: readFileSync(key), cert: readFileSync(file), file };
+export interface Certificate {
+  readonly key: Buffer;
+  readonly cert: Buffer;
+  readonly keyFile: string;
+  /** It suits `SSL_CERT_FILE`. */
+  readonly file: string;
+}
+
+/** Makes a key and a certificate for a subject such as `/CN=checker`. It signs itself unless `flags` name an authority. */
+export function certificate(directory: string, subject: string, ...flags: string[]): Certificate {
+  const stem = join(directory, subject.replace(/\W/g, ""));
+  const [keyFile, file] = [`${stem}.key`, `${stem}.crt`];
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(" ");
+  execFileSync("openssl", [...request, "-subj", subject, "-keyout", keyFile, "-out", file, ...flags], {
+    stdio: "pipe",
+  });
+  return { key: readFileSync(keyFile), cert: readFileSync(file), keyFile, file };
+}
+
+/** For a server of a name such as `IP:127.0.0.1`. */
+export function selfSigned(directory: string, name: string): Certificate {
+  return certificate(directory, "/CN=stand-in", "-addext", `subjectAltName=${name}`);
 }

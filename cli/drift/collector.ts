@@ -14,6 +14,16 @@ function matches(pattern: string | undefined, text: string | null, andBelow = fa
   return text !== null && cached(patterns, source, () => new RegExp(`^${source}`, "s")).test(text);
 }
 
+function sorted<T extends Subject & Pick<Finding, "type"> & Partial<Pick<Finding, "remedy">>>(
+  items: readonly T[],
+): T[] {
+  const keyed = items.map((item) => {
+    const rewrites = item.remedy?.commands.some((command) => !command.startsWith("kubectl")) ?? false;
+    return { item, key: [ORDER.indexOf(item.type), rewrites, item.namespace, item.kind, item.name].join(" ") };
+  });
+  return keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ item }) => item);
+}
+
 /** Gathers the outcome of one stack's checks, and applies its ignore rules. */
 export class Collector {
   checked = 0;
@@ -78,18 +88,6 @@ export class Collector {
   }
 
   report(name: string): StackReport {
-    const order = ({
-      type,
-      remedy,
-      namespace,
-      kind,
-      name,
-    }: Subject & Pick<Finding, "type"> & Partial<Pick<Finding, "remedy">>): string => {
-      const rewrites = remedy?.commands.some((command) => !command.startsWith("kubectl")) ?? false;
-      return [ORDER.indexOf(type), rewrites, namespace, kind, name].join(" ");
-    };
-    const sorted = <T extends Subject & Pick<Finding, "type">>(items: readonly T[]): T[] =>
-      items.toSorted((a, b) => Number(order(a) > order(b)) - Number(order(a) < order(b)));
     const failed = this.failures.size > 0;
     return {
       name,

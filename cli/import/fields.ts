@@ -1,5 +1,5 @@
-import { isMeaningfulWhenEmpty, isServerDefault } from "../shared/server-defaults";
 import { isObject, type JsonObject } from "../shared/json";
+import { isMeaningfulWhenEmpty, isServerDefault } from "../shared/server-defaults";
 
 function saysNothing(value: unknown): boolean {
   return value === "" || value === false || (typeof value === "object" && Object.keys(value ?? {}).length === 0);

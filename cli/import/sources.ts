@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { delimiter, resolve } from "node:path";
 import { isClusterWide } from "../../constructs/terraform/formats/object-types";
-import { Inventory } from "../shared/kubernetes-inventory";
 import { UserError } from "../shared/errors";
 import { kubectlForContext } from "../shared/kubectl";
 import { ApiError, type KubernetesApi, type LiveObject, withApi } from "../shared/kubernetes-api";
+import { Inventory } from "../shared/kubernetes-inventory";
 import { readManifestPaths } from "../shared/manifests";
 import { withProgress } from "../shared/progress";
 

@@ -1,6 +1,7 @@
+import { isObject } from "./json";
 import { type Field, fieldOf, scopeOf } from "./kubernetes-fields";
 import { kubernetesType, MANIFEST_TYPE } from "./kubernetes-types";
-import { type Attributes, configValue, isRecord, type Resolver, UNKNOWN } from "./terraform-values";
+import { type Attributes, configValue, type Resolver, UNKNOWN } from "./terraform-values";
 
 export { KUBERNETES_TYPES, type KubernetesType, kubernetesType, MANIFEST_TYPE } from "./kubernetes-types";
 export { UNKNOWN } from "./terraform-values";
@@ -37,7 +38,7 @@ export function objectFromValues(terraformType: string, values: Attributes): Kub
   return {
     apiVersion: type.apiVersion,
     kind: type.kind,
-    metadata: { name: UNKNOWN, ...(type.namespaced && { namespace: "default" }), ...(isRecord(metadata) && metadata) },
+    metadata: { name: UNKNOWN, ...(type.namespaced && { namespace: "default" }), ...(isObject(metadata) && metadata) },
     ...body,
   };
 }
@@ -75,21 +76,23 @@ export function kubernetesPath(terraformType: string, path: readonly (string | n
 
 function fromManifest(value: unknown): KubernetesObject | undefined {
   // A state file wraps a value of dynamic type together with that type.
-  const manifest = withoutNulls(isRecord(value) && !("kind" in value) && "type" in value ? value.value : value);
-  if (!isRecord(manifest) || typeof manifest.apiVersion !== "string" || typeof manifest.kind !== "string") {
+  const manifest = withoutNulls(isObject(value) && !("kind" in value) && "type" in value ? value.value : value);
+  if (!isObject(manifest) || typeof manifest.apiVersion !== "string" || typeof manifest.kind !== "string") {
     return undefined;
   }
   const { apiVersion, kind, metadata } = manifest;
-  if (kind === "Secret") {
-    delete manifest.data;
-    delete manifest.stringData;
-  }
-  return { ...manifest, apiVersion, kind, metadata: { name: UNKNOWN, ...(isRecord(metadata) && metadata) } };
+  const { data: _data, stringData: _stringData, ...withoutData } = manifest;
+  return {
+    ...(kind === "Secret" ? withoutData : manifest),
+    apiVersion,
+    kind,
+    metadata: { name: UNKNOWN, ...(isObject(metadata) && metadata) },
+  };
 }
 
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isRecord(value)) return value;
+  if (!isObject(value)) return value;
   const result: Record<string, unknown> = {};
   for (const key in value) if (value[key] !== null) result[key] = withoutNulls(value[key]);
   return result;
@@ -104,7 +107,7 @@ function convertBlock(parent: string, block: Attributes): Record<string, unknown
     const field = fieldOf(parent, attribute);
     if (field.shape === "setting" || ((raw === false || raw === 0) && !field.keepsZero)) continue;
     const value = convertValue(parent, attribute, field, raw);
-    if (field.shape === "inline" && isRecord(value)) Object.assign(result, value);
+    if (field.shape === "inline" && isObject(value)) Object.assign(result, value);
     else if (value !== undefined) result[field.name] = value;
   }
   return result;
@@ -124,14 +127,14 @@ function convertValue(parent: string, attribute: string, field: Field, raw: unkn
   // The provider writes an empty string in a list, and a block with nothing set, as null.
   if (field.shape === "list") return items.map((item) => item ?? "");
   const scope = scopeOf(parent, attribute);
-  const convert = (item: unknown) => (isRecord(item) ? convertBlock(scope, item) : (item ?? {}));
+  const convert = (item: unknown) => (isObject(item) ? convertBlock(scope, item) : (item ?? {}));
   if (attribute === "sources") return items.flatMap(projectedSources).map(convert);
   return field.shape === "blocks" ? items.map(convert) : convert(items[0]);
 }
 
 /** One `sources` block may hold several projections, and Kubernetes takes one per entry. */
 function projectedSources(block: unknown): unknown[] {
-  if (!isRecord(block)) return [block];
+  if (!isObject(block)) return [block];
   return ["secret", "config_map", "downward_api", "service_account_token"].flatMap((kind) =>
     [block[kind] ?? []].flat().map((source) => ({ [kind]: [source] })),
   );

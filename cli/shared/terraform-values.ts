@@ -1,3 +1,5 @@
+import { isObject } from "./json";
+
 /** Stands for a value, a key or a whole block that only Terraform can compute. */
 export const UNKNOWN = "(known after apply)";
 
@@ -5,10 +7,6 @@ export type Attributes = Readonly<Record<string, unknown>>;
 
 /** Gives the value of an expression such as `var.region`, or undefined when that is not known. */
 export type Resolver = (expression: string) => unknown;
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Puts {@link UNKNOWN} into a plan's `after` wherever its `after_unknown` says so. */
 export function withUnknowns(value: unknown, mask: unknown): unknown {
@@ -20,12 +18,12 @@ export function withUnknowns(value: unknown, mask: unknown): unknown {
     for (let i = 0; i < mask.length; i++) merged[i] = withUnknowns(items[i], mask[i]);
     return merged;
   }
-  if (!isRecord(mask)) return value;
+  if (!isObject(mask)) return value;
   let result: Record<string, unknown> | undefined;
   for (const key in mask) {
-    const old = isRecord(value) ? value[key] : undefined;
+    const old = isObject(value) ? value[key] : undefined;
     const merged = withUnknowns(old, mask[key]);
-    if (merged !== old) (result ??= isRecord(value) ? { ...value } : {})[key] = merged;
+    if (merged !== old) (result ??= isObject(value) ? { ...value } : {})[key] = merged;
   }
   return result ?? value;
 }
@@ -78,7 +76,7 @@ function evaluate(template: string, resolve: Resolver | undefined): unknown {
 export function configValue(config: unknown, resolve?: Resolver): unknown {
   if (typeof config === "string") return evaluate(config, resolve);
   if (Array.isArray(config)) return config.map((item) => configValue(item, resolve));
-  if (!isRecord(config)) return config;
+  if (!isObject(config)) return config;
   const result: Record<string, unknown> = {};
   for (const key in config) result[String(evaluate(key, resolve))] = configValue(config[key], resolve);
   return result;

@@ -14,7 +14,8 @@ export function terraformBinary(): string {
 }
 
 /** Each run can hold a gigabyte of provider, and spends much of its time waiting for an API. */
-const running = gate(Math.max(2, Math.min(8, availableParallelism())));
+export const RUNS_AT_ONCE = Math.max(2, Math.min(8, availableParallelism()));
+const running = gate(RUNS_AT_ONCE);
 const usingPluginCache = gate(1);
 const initialised = new WeakMap<ProjectStack, Promise<void>>();
 
@@ -56,10 +57,15 @@ function failure(stack: ProjectStack, command: string | undefined, error: string
   return new UserError(`${terraformBinary()} ${command} failed in stack ${stack.name}:\n${error}`);
 }
 
-/** Runs Terraform in a stack's folder, after `init` if that is needed, and returns its standard output. */
-export async function terraform(stack: ProjectStack, args: readonly string[]): Promise<string> {
+/** Runs Terraform in a stack's folder, after `init` if that is needed, whatever its exit status. */
+export async function tryTerraform(stack: ProjectStack, args: readonly string[]): Promise<Outcome> {
   await initialise(stack);
-  const { stdout, error } = await attempt(stack, args);
+  return attempt(stack, args);
+}
+
+/** The standard output of a Terraform command that must succeed. */
+export async function terraform(stack: ProjectStack, args: readonly string[]): Promise<string> {
+  const { stdout, error } = await tryTerraform(stack, args);
   if (error !== undefined) throw failure(stack, args[0], error);
   return stdout;
 }

@@ -1,10 +1,10 @@
 import type { IConstruct } from "constructs";
-import type { KubernetesObject } from "./kubernetes-object";
-import { KubernetesStack } from "./kubernetes-stack";
 import { InputError } from "../terraform/errors";
 import type { ManifestObject } from "../terraform/formats/manifest-files";
 import { oncePer } from "../terraform/per-app";
 import { isPlainObject } from "../terraform/plain-data";
+import type { KubernetesObject } from "./kubernetes-object";
+import { KubernetesStack } from "./kubernetes-stack";
 
 /** Keyed by the first stack of a cluster, then by `<group>` or `<group>/<kind>`. */
 const definitionsOf = oncePer((_stack: KubernetesStack) => new Map<string, KubernetesObject>());

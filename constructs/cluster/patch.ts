@@ -1,10 +1,10 @@
 import { stableName } from "../terraform/address";
+import { InputError } from "../terraform/errors";
 import { FIELD_MANAGER } from "../terraform/formats/marks";
 import { hashOf } from "../terraform/plain-data";
 import { keyOf } from "./identity";
 import { findObject } from "./kubernetes-object";
 import { KubernetesStack } from "./kubernetes-stack";
-import { InputError } from "../terraform/errors";
 import { freeId, type NamespacedObject } from "./object-construct";
 import { ProviderResource } from "./provider-resource";
 

@@ -1,6 +1,7 @@
 import type { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import type { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
+import { defineGroup, defineKind } from "../cluster/definitions";
 import { KubernetesObject } from "../cluster/kubernetes-object";
 import { checkName, checkSelector } from "../cluster/names";
 import { NamespacedObject } from "../cluster/object-construct";
@@ -12,7 +13,6 @@ import { expression, literal } from "../terraform/literal";
 import { hashOf, sortedEntries } from "../terraform/plain-data";
 import { SecretValue } from "../terraform/secret-value";
 import { type ChartLocation, locateChart } from "./chart-source";
-import { defineGroup, defineKind } from "../cluster/definitions";
 import { type HelmValues, splitValues, type SplitValues, valuesDocument } from "./helm-values";
 
 export interface HelmChartProps extends ChartLocation {

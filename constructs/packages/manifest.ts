@@ -1,5 +1,6 @@
 import type { ManifestConfig } from "@cdktf/provider-kubernetes/lib/manifest";
 import { Construct } from "constructs";
+import { defineKind, followDefinition } from "../cluster/definitions";
 import { groupOf } from "../cluster/identity";
 import { KubernetesObject } from "../cluster/kubernetes-object";
 import { checkName } from "../cluster/names";
@@ -13,7 +14,6 @@ import { FIELD_MANAGER } from "../terraform/formats/marks";
 import { isClusterWide } from "../terraform/formats/object-types";
 import { projectPath } from "../terraform/paths";
 import { isPlainObject } from "../terraform/plain-data";
-import { defineKind, followDefinition } from "../cluster/definitions";
 import { readObjects } from "./read-objects";
 import { inServerSpelling } from "./server-spelling";
 

@@ -7,8 +7,9 @@ import * as keelson from "keelson";
 import { type PrivateControlPlane, privateControlPlane } from "../../support/control-plane";
 import { builtCommand, Project } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
-import { eventually, output } from "../../support/run";
+import { eventually } from "../../support/run";
 import { scratchDirectory } from "../../support/scratch";
+import { type Certificate, certificate } from "../../support/stand-in";
 import { drift, Editor, expectClean, LOCAL } from "./support";
 
 /** Passes connections on to the API server, and can hold them, so that a test acts while a check is under way. */
@@ -69,6 +70,7 @@ describeWith(
     const TOKEN: keelson.Authentication = { kind: "token", token: variable("token") };
     let plane: PrivateControlPlane;
     let relay: Relay;
+    let checker: Certificate;
     let endpoint: string;
     let reader: string;
     const as = (token: string) => ({ env: { TF_VAR_token: token } });
@@ -91,24 +93,8 @@ describeWith(
     }
 
     beforeAll(async () => {
-      await output(
-        [
-          "openssl",
-          "req",
-          "-x509",
-          "-newkey",
-          "rsa:2048",
-          "-nodes",
-          "-subj",
-          "/CN=checker/O=keelson-drift",
-          "-keyout",
-          "key.pem",
-          "-out",
-          "cert.pem",
-        ],
-        { cwd: project.directory },
-      );
-      plane = await privateControlPlane({ apiServerArguments: [`--client-ca-file=${project.path("cert.pem")}`] });
+      checker = certificate(project.directory, "/CN=checker/O=keelson-drift");
+      plane = await privateControlPlane({ apiServerArguments: [`--client-ca-file=${checker.file}`] });
       relay = new Relay(Number(new URL(plane.endpoint).port));
       endpoint = await relay.start();
       synth();
@@ -142,8 +128,7 @@ describeWith(
     test("the documented role is enough, with a token, a client certificate or an exec plugin", async () => {
       const credential = `{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"$PASSED"}}`;
       writeFileSync(project.path("login.sh"), `#!/bin/sh\ncat <<END\n${credential}\nEND\n`, { mode: 0o755 });
-      const [certificate, key] = ["cert.pem", "key.pem"].map((file) => readFileSync(project.path(file), "utf8"));
-      const env = { TF_VAR_token: reader, TF_VAR_certificate: certificate, TF_VAR_key: key };
+      const env = { TF_VAR_token: reader, TF_VAR_certificate: String(checker.cert), TF_VAR_key: String(checker.key) };
       const kinds: keelson.Authentication[] = [
         { kind: "client-certificate", certificate: variable("certificate"), key: variable("key") },
         { kind: "exec", command: "./login.sh", env: { PASSED: variable("token") } },

@@ -1,8 +1,8 @@
 import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
+import { EndpointsV1 } from "@cdktf/provider-kubernetes/lib/endpoints-v1";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { SecretV1 } from "@cdktf/provider-kubernetes/lib/secret-v1";
 import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
-import { EndpointsV1 } from "@cdktf/provider-kubernetes/lib/endpoints-v1";
 import { expect } from "@jest/globals";
 import { TerraformStack } from "cdktf";
 import { KubernetesStack } from "keelson";

@@ -1,5 +1,5 @@
-import { stringify } from "yaml";
 import { Deployment, HelmChart, KubernetesStack, Namespace } from "keelson";
+import { stringify } from "yaml";
 import { Project } from "../../support/project";
 import { app, denyAll, deployment, lines, policy } from "./objects";
 

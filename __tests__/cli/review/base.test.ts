@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { type ControlPlane, sharedControlPlane, uniqueName } from "../../support/control-plane";
 import { GitHubStandIn } from "../../support/github";
 import { builtCommand } from "../../support/project";
+import { Repository } from "../../support/repository";
 import { describeWith, needs } from "../../support/requirements";
 import { eventually } from "../../support/run";
 import { scratchDirectory } from "../../support/scratch";
-import { Repository } from "../../support/repository";
 
 interface Variant {
   readonly image?: string;

@@ -1,5 +1,5 @@
-import { parsedPlan, readPlan } from "../../../cli/review/plans/plan";
 import type { Review } from "../../../cli/review/model";
+import { parsedPlan, readPlan } from "../../../cli/review/plans/plan";
 import { markdownReport } from "../../../cli/review/report/markdown";
 import { findRestarts } from "../../../cli/review/restarts";
 import { findRisks } from "../../../cli/review/risks";

@@ -1,5 +1,5 @@
-import { markdownReport } from "../../../cli/review/report/markdown";
 import { reviewJson } from "../../../cli/review/report/json";
+import { markdownReport } from "../../../cli/review/report/markdown";
 import { COMMENT_LIMIT } from "../../../cli/shared/markdown";
 import { proseOf, renderMarkdown } from "../../support/markdown";
 import { manifest, planned, reportOf, reviewOf } from "./plans";

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
+import { Repository } from "../../support/repository";
 import { describeWith, needs } from "../../support/requirements";
 import { TerraformCloud } from "../../support/terraform-cloud";
-import { Repository } from "../../support/repository";
 
 const program = (body: string) => `
   import { App, DataResource, TerraformOutput, TerraformStack } from "cdktf";

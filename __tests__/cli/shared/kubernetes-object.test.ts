@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { KubernetesStack } from "keelson";
 import {
   KUBERNETES_TYPES,
   kubernetesPath,
@@ -12,7 +13,6 @@ import { literal } from "../../../constructs/terraform/literal";
 import { sharedControlPlane } from "../../support/control-plane";
 import { Project } from "../../support/project";
 import { needs, testWith } from "../../support/requirements";
-import { KubernetesStack } from "keelson";
 
 type AttributeType = string | [string, AttributeType];
 interface Block {

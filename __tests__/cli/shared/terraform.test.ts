@@ -6,11 +6,11 @@ import type { AddressInfo } from "node:net";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { HttpBackend, TerraformStack } from "cdktf";
 import { RandomProvider } from "../../../.gen/providers/random/provider";
-import { drift } from "../drift/support";
 import { builtCommand, Project } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
 import { eventually } from "../../support/run";
 import { scratchDirectory } from "../../support/scratch";
+import { drift } from "../drift/support";
 
 const STATE = {
   version: 4,

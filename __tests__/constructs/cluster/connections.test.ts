@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { App } from "cdktf";
 import { ConfigMap, type Connection, HelmChart, KubernetesStack, Namespace, SecretValue } from "keelson";
@@ -6,8 +6,8 @@ import { type PrivateControlPlane, privateControlPlane } from "../../support/con
 import { echoChart, filesUnder } from "../../support/fixtures";
 import { Project } from "../../support/project";
 import { describeWith, needs } from "../../support/requirements";
-import { output } from "../../support/run";
 import { scratchDirectory } from "../../support/scratch";
+import { type Certificate, certificate } from "../../support/stand-in";
 
 const backend = { kind: "local", directory: ".state" } as const;
 const network = { cni: "calico" } as const;
@@ -29,7 +29,7 @@ describeWith([needs.controlPlane(), needs.programs("openssl")], "connections to 
   let project: Project;
   let connections: Record<Kind, Connection>;
   const secrets: Record<string, string> = {};
-  let keys: string;
+  let authority: Certificate;
 
   function synth(name: Kind, connection = connections[name]): void {
     project.synth((app) => {
@@ -56,8 +56,10 @@ describeWith([needs.controlPlane(), needs.programs("openssl")], "connections to 
     for (const name of KINDS.filter((kind) => kind !== "certificate")) {
       secrets[`TF_VAR_${name}`] = (await plane.kubectl(["create", "token", name, `--namespace=${name}`])).trim();
     }
-    secrets.TF_VAR_certificate = readFileSync(`${keys}/certificate.crt`, "utf8");
-    secrets.TF_VAR_key = readFileSync(`${keys}/certificate.key`, "utf8");
+    const signedBy = ["-CA", authority.file, "-CAkey", authority.keyFile];
+    const { cert, key } = certificate(scratchDirectory("client"), "/CN=certificate", ...signedBy);
+    secrets.TF_VAR_certificate = cert.toString();
+    secrets.TF_VAR_key = key.toString();
   }
 
   /** Its current context has no rights, and the one that the stack names logs in through a plugin. */
@@ -80,16 +82,8 @@ describeWith([needs.controlPlane(), needs.programs("openssl")], "connections to 
   }
 
   beforeAll(async () => {
-    keys = scratchDirectory("keys");
-    const issue = (name: string, ...more: string[]) => {
-      const key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", `${name}.key`];
-      return output(["openssl", "req", "-x509", ...key, "-subj", `/CN=${name}`, "-out", `${name}.crt`, ...more], {
-        cwd: keys,
-      });
-    };
-    await issue("authority");
-    await issue("certificate", "-CA", "authority.crt", "-CAkey", "authority.key");
-    plane = await privateControlPlane({ apiServerArguments: [`--client-ca-file=${keys}/authority.crt`] });
+    authority = certificate(scratchDirectory("authority"), "/CN=authority");
+    plane = await privateControlPlane({ apiServerArguments: [`--client-ca-file=${authority.file}`] });
     await createUsers();
     project = new Project({ files: { ...echoChart("chart"), "bin/login": LOGIN }, env: secrets });
     chmodSync(project.path("bin", "login"), 0o755);
@@ -138,7 +132,7 @@ describeWith([needs.controlPlane(), needs.programs("openssl")], "connections to 
   });
 
   test("a server whose certificate is from another authority is refused", async () => {
-    synth("token", { ...connections.token, caBundle: readFileSync(`${keys}/authority.crt`, "utf8") });
+    synth("token", { ...connections.token, caBundle: authority.cert.toString() });
     expect((await project.stack("token").tryApply()).stderr).toContain("x509");
     expect(await plane.exists("configmap", "settings", "token")).toBe(false);
   });

@@ -8,8 +8,8 @@ import { answer, findParty } from "../../../cli/network/question";
 import { clustersOfStacks } from "../../../cli/network/sources/stacks";
 import { objectFromConfig, type KubernetesObject } from "../../../cli/shared/kubernetes-object";
 import type { ProjectStack, TerraformConfig } from "../../../cli/shared/project";
-import { runDirectory } from "../../support/scratch";
 import { lines } from "../../cli/network/objects";
+import { runDirectory } from "../../support/scratch";
 
 type Container = DeploymentProps["containers"][number];
 

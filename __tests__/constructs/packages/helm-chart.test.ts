@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { ConfigMap, HelmChart, KubernetesStack, Namespace, SecretValue } from "keelson";
+import { ChartRegistry } from "../../support/chart-registry";
 import { sharedControlPlane } from "../../support/control-plane";
 import { filesUnder } from "../../support/fixtures";
 import { plannedActions, Project } from "../../support/project";
-import { ChartRegistry } from "../../support/chart-registry";
 import { describeWith, needs } from "../../support/requirements";
 
 const SECRET = '{c4nary,"a"\\b=$0 ${x}';

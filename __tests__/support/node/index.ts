@@ -7,8 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ClusterClient } from "../control-plane";
 import { debianPackages, hasApt } from "../debian";
 import { needs, type Requirement } from "../needs";
-import { REPOSITORY } from "../scratch";
 import { output } from "../run";
+import { REPOSITORY } from "../scratch";
 import { writeBusybox, writeNodeJs } from "./root-filesystems";
 import * as settings from "./settings";
 

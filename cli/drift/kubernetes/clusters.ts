@@ -3,10 +3,10 @@ import type { ClientConnection } from "../../../constructs/terraform/formats/sta
 import { cached } from "../../shared/concurrency";
 import { connectionOf, kubectlFor } from "../../shared/kubectl";
 import { KubernetesApi } from "../../shared/kubernetes-api";
+import { Inventory } from "../../shared/kubernetes-inventory";
 import type { ProjectStack } from "../../shared/project";
 import { localStatePath } from "../../shared/state";
 import { shellWords } from "../findings";
-import { Inventory } from "../../shared/kubernetes-inventory";
 
 export interface Cluster {
   readonly inventory: Inventory;

@@ -1,7 +1,7 @@
 // Finds where two objects differ, and who owns each place. Whether a difference is drift is for the caller's judge.
 import { isObject, type JsonObject } from "../../shared/json";
-import { pathKey } from "../findings";
 import { isMeaningfulWhenEmpty, isSameScalar, ORDERED_LISTS, USER_MAPS } from "../../shared/server-defaults";
+import { pathKey } from "../findings";
 import { type Claim, claimsOnField, claimsOnItem } from "./writers";
 
 /** A place in the live object. */

@@ -2,11 +2,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../shared/json";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
+import { groupOf, type Inventory } from "../../shared/kubernetes-inventory";
 import type { ProjectStack } from "../../shared/project";
 import type { Baseline } from "./baseline";
 import type { Context, Target } from "./context";
 import { type Difference, pathOf, type Place, stepsTo } from "./differences";
-import { groupOf, type Inventory } from "../../shared/kubernetes-inventory";
 import { isBuiltIn } from "./judge";
 
 const AUTOSCALERS: ApiResource = {

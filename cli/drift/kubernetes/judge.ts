@@ -2,8 +2,8 @@
 import { Marks } from "../../../constructs/terraform/formats/marks";
 import { isObject, type JsonObject } from "../../shared/json";
 import type { LiveObject } from "../../shared/kubernetes-api";
-import { type Baseline, isWriteOnly } from "./baseline";
 import { isBookkeeping, isServerDefault, USER_MAPS } from "../../shared/server-defaults";
+import { type Baseline, isWriteOnly } from "./baseline";
 import { type Difference, differences, type Judge, parentKeyOf, type Place, stepsTo } from "./differences";
 import { type Claim, claimsOn, claimsOnField, type Role } from "./writers";
 

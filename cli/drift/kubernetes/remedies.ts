@@ -2,11 +2,11 @@
 // ships no code that happens to be waiting.
 import { Marks, FIELD_MANAGER } from "../../../constructs/terraform/formats/marks";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
+import { groupOf } from "../../shared/kubernetes-inventory";
 import { deployCommand, type Remedy, shellWords, type Subject } from "../findings";
 import { type Baseline, isWriteOnly } from "./baseline";
 import type { Change } from "./changes";
 import type { Context, Target } from "./context";
-import { groupOf } from "../../shared/kubernetes-inventory";
 import { type Operation, patchFor } from "./patch";
 
 /** A longer value is restored by a deploy, so that the command stays readable. */

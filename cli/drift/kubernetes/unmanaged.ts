@@ -1,11 +1,11 @@
 import { cached } from "../../shared/concurrency";
 import { messageOf, UserError } from "../../shared/errors";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
+import { groupOf } from "../../shared/kubernetes-inventory";
 import type { ProjectStack } from "../../shared/project";
 import { readState } from "../../shared/state";
 import { baselineOf, HELM_TYPE, isComparedDirectly } from "./baseline";
 import type { Context, Target } from "./context";
-import { groupOf } from "../../shared/kubernetes-inventory";
 import { remedyForUnmanaged } from "./remedies";
 import { makerOf, writersOf } from "./writers";
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { isBookkeeping } from "../../shared/server-defaults";
 import type { LiveObject } from "../../shared/kubernetes-api";
+import { isBookkeeping } from "../../shared/server-defaults";
 import { Fields, some } from "../fields";
 
 export type Labels = Readonly<Record<string, string>>;

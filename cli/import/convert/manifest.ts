@@ -1,5 +1,5 @@
-import { isServerDefault, USER_MAPS } from "../../shared/server-defaults";
 import { isObject } from "../../shared/json";
+import { isServerDefault, USER_MAPS } from "../../shared/server-defaults";
 import { call, code, library } from "../code";
 import type { StackCode } from "../program";
 import type { Candidate } from "./candidate";

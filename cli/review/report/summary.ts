@@ -1,5 +1,5 @@
-import { blocks } from "../acceptance";
 import { ExitStatus } from "../../shared/errors";
+import { blocks } from "../acceptance";
 import type { Review, StackReview } from "../model";
 
 export interface Counts {

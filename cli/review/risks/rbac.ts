@@ -1,5 +1,5 @@
-import { code } from "../../shared/markdown";
 import type { JsonObject } from "../../shared/json";
+import { code } from "../../shared/markdown";
 import { objectsAt, textAt, textsAt } from "../values";
 import type { Grant, GrantReader } from "./grants";
 

@@ -26,7 +26,7 @@ function reprovisioning(base: ProjectStack, head: ProjectStack): Finding[] {
   });
 }
 
-/** The k0sctl configurations among a stack's assets, by cluster. */
+/** The k0sctl configurations among a stack's assets, by cluster. They are what runs, whichever release wrote them. */
 function k0sctlConfigs(directory: string): Map<string, unknown> {
   const { parse } = require("yaml") as typeof import("yaml");
   const assets = join(directory, "keelson-assets");

@@ -1,9 +1,9 @@
+import { clusterNameOf, objectsOf } from "../../network/sources/stacks";
 import { withTemporaryFolder } from "../../shared/cleanup";
 import { cached } from "../../shared/concurrency";
 import { code, count, shorten } from "../../shared/markdown";
 import type { Progress } from "../../shared/progress";
 import { findProjectRoot, loadProject, matchesStack, type ProjectStack, selectStacks } from "../../shared/project";
-import { clusterNameOf, objectsOf } from "../../network/sources/stacks";
 import { type ConnectionReport, diffConnections, type StackObjects } from "../connections";
 import { forkPoint } from "../git";
 import type { Evidence, StackReview } from "../model";

@@ -4,8 +4,7 @@ import { withTemporaryFolder } from "../../shared/cleanup";
 import { UserError } from "../../shared/errors";
 import { type JsonObject, parseJsonObject } from "../../shared/json";
 import type { ProjectStack } from "../../shared/project";
-import { run } from "../../shared/subprocess";
-import { initialise, planStack, type PlanResult, terraform, terraformBinary } from "../../shared/terraform";
+import { planStack, type PlanResult, terraform, tryTerraform } from "../../shared/terraform";
 
 /** Plans with no lock, wherever the stack's runs happen. */
 export async function planAnywhere(stack: ProjectStack): Promise<PlanResult<JsonObject>> {
@@ -19,22 +18,14 @@ export async function planAnywhere(stack: ProjectStack): Promise<PlanResult<Json
  * Without it the run is speculative. Undefined when the workspace turns out to run Terraform locally.
  */
 async function planSpeculatively(stack: ProjectStack): Promise<PlanResult<JsonObject> | undefined> {
-  await initialise(stack);
-  return withTemporaryFolder(async (folder) => {
-    const { status, stdout, stderr } = await run(
-      terraformBinary(),
-      ["plan", "-input=false", "-lock=false", "-no-color"],
-      {
-        cwd: stack.directory,
-        env: { ...process.env, TF_DATA_DIR: join(stack.directory, ".terraform", "keelson"), TMPDIR: folder },
-      },
-    );
-    // Only the errors: the log before them shows values that Terraform does not know to be secret.
-    const error = status === 0 ? undefined : `${/^(│ )?Error: [^]*/m.exec(stdout)?.[0] ?? ""}\n${stderr}`.trim();
-    const [, hostname, id] = /^https:\/\/([^/\s]+)\/app\/\S+\/runs\/(run-\w+)/m.exec(stdout) ?? [];
-    if (id === undefined && error === undefined) return undefined;
-    if (id === undefined) throw new UserError(`The speculative run of ${stack.name} did not start:\n${error}`);
+  const { stdout, error: stderr } = await tryTerraform(stack, ["plan", "-input=false", "-lock=false", "-no-color"]);
+  // Only the errors: the log before them shows values that Terraform does not know to be secret.
+  const error = stderr && `${/^(│ )?Error: [^]*/m.exec(stdout)?.[0] ?? ""}\n${stderr}`.trim();
+  const [, hostname, id] = /^https:\/\/([^/\s]+)\/app\/\S+\/runs\/(run-\w+)/m.exec(stdout) ?? [];
+  if (id === undefined && error === undefined) return undefined;
+  if (id === undefined) throw new UserError(`The speculative run of ${stack.name} did not start:\n${error}`);
 
+  return withTemporaryFolder(async (folder) => {
     // This is what `-out` writes for a remote run. From it, Terraform fetches the plan with its own credentials.
     const bookmark = join(folder, "plan");
     writeFileSync(bookmark, JSON.stringify({ remote_plan_format: 1, run_id: id, hostname }));

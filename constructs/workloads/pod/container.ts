@@ -4,8 +4,8 @@ import { hasToken, InputError, requireInteger, requireLiteral } from "../../terr
 import { deepMerge, unlessEmpty } from "../../terraform/plain-data";
 import { envFromOf, envOf, type UseSource } from "./environment";
 import type { Volumes } from "./mounts";
-import { actionOf, firstTcpPort, probeOf } from "./probes";
 import type { ContainerPort } from "./port";
+import { actionOf, firstTcpPort, probeOf } from "./probes";
 import type { ContainerProps, PodProps } from "./props";
 import type { ContainerSpec } from "./provider-types";
 import { resourcesOf } from "./resources";

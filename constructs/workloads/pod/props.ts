@@ -1,7 +1,7 @@
-import type { PeerLike } from "../../network/peer";
 import type { ServiceAccountReference } from "../../access/service-account";
 import type { KeySource } from "../../config/key-source";
 import type { ImageSource } from "../../images/image-source";
+import type { PeerLike } from "../../network/peer";
 import type { DeepPartial } from "../../terraform/plain-data";
 import type { EnvSource, EnvValue } from "./environment";
 import type { Mount } from "./mounts";
