@@ -40,6 +40,8 @@ lock directory = /run/samba
 log file = /run/samba/log
 # By default it would take up to five minutes to start fetching changes from a controller that has joined.
 kccsrv:periodic_interval = 60
+# A controller is told of another's changes only once it has fetched from it. If that one was away, it asks again then.
+dreplsrv:periodic_interval = 60
 prefork children = 2
 load printers = no
 disable spoolss = yes

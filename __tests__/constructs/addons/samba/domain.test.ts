@@ -25,11 +25,9 @@ describeWith([whyNoNode(), needs.terraform()], "a Samba domain on a node", () =>
   const addressOf = (name: string) => kubectl("get", "service", name, "--output=jsonpath={.spec.clusterIP}");
   const resolve = async (name: string, host: string) => (await inPod(name, "getent", "hosts", host)).split(" ")[0];
 
-  async function restart(...names: string[]): Promise<void> {
-    const pods = names.map((name) => `pod/${name}-0`);
-    await kubectl("delete", ...pods);
-    await eventually(() => kubectl("wait", "--for=condition=Ready", "--timeout=200s", ...pods));
-  }
+  const ready = (name: string) =>
+    eventually(() => kubectl("wait", "--for=condition=Ready", "--timeout=200s", `pod/${name}-0`));
+  const restart = (name: string) => kubectl("delete", `pod/${name}-0`).then(() => ready(name));
 
   beforeAll(async () => {
     const [started, layer] = await Promise.all([TestNode.start().then((it) => (node = it)), sambaRootFilesystem()]);
@@ -121,14 +119,22 @@ describeWith([whyNoNode(), needs.terraform()], "a Samba domain on a node", () =>
 
   test("both keep their data over a restart, never set up again, and go on replicating", async () => {
     const sid = await sidOf("dc1", "ada");
-    await restart("dc1", "dc2");
+    // The worst order: the first asks for changes, and so to be told of later ones, while the second is still away.
+    await kubectl("scale", "statefulset/dc2", "--replicas=0");
+    await restart("dc1");
+    const status = () => inPod("dc1", "samba-tool", "drs", "showrepl", "127.0.0.1");
+    await eventually(
+      async () => expect(await status()).toMatch(/^DC=ad,.*\n.*DC2.*\n.*\n.*Last attempt .* failed/m),
+      200,
+    );
+    await kubectl("scale", "statefulset/dc2", "--replicas=1");
+    await ready("dc2");
     for (const name of ["dc1", "dc2"]) {
       expect(await sidOf(name, "ada")).toBe(sid);
       expect(await kubectl("logs", `${name}-0`)).toMatch(/^Found the directory of an earlier start/);
     }
     await inPod("dc2", "samba-tool", "user", "add", "grace", "Compiler-1952");
-    // Long enough for Samba's periodic pull, every five minutes, if it misses the notice of the change.
-    await eventually(async () => expect(await sidOf("dc1", "grace")).toMatch(/^S-1-5-21-/), 380);
+    await eventually(async () => expect(await sidOf("dc1", "grace")).toMatch(/^S-1-5-21-/), 150);
     await project.stack("directory").expectEmptyPlan();
   }, 600_000);
 
