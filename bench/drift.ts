@@ -7,7 +7,8 @@ import { type ControlPlane, privateControlPlane } from "../__tests__/support/con
 import { builtCommand, Project } from "../__tests__/support/project";
 import { eventually } from "../__tests__/support/run";
 import type { StackReport } from "../cli/drift/findings";
-import { cached, gate } from "../cli/shared/concurrency";
+import { cached } from "../cli/shared/collections";
+import { gate } from "../cli/shared/concurrency";
 import { type BenchOptions, format, measure, printTable, sideBySide } from "./measure";
 import { type Application, applications } from "./support/applications";
 import { APPLICATIONS_PER_STACK } from "./support/contenders";

@@ -1,5 +1,5 @@
 import type { DriftRule, FindingType } from "../../constructs/terraform/formats/drift-rules";
-import { cached } from "../shared/concurrency";
+import { cached } from "../shared/collections";
 import { describeFailure } from "../shared/errors";
 import type { FieldChange, Finding, IgnoredFinding, StackReport, Subject, Writer } from "./findings";
 

@@ -1,9 +1,6 @@
 import type { FindingType } from "../../constructs/terraform/formats/drift-rules";
 import type { ProjectStack } from "../shared/project";
 
-/** Stands in a report for a value that is, or may be, a secret. */
-export const HIDDEN = "(hidden)";
-
 export interface Writer {
   /** The field manager: the program that wrote, such as `kubectl-edit`. Kubernetes does not record the person. */
   readonly manager: string;
@@ -80,9 +77,4 @@ export function deployCommand({ name, dependencies, file }: ProjectStack, ...fla
   // That step ignores provider mirrors, and only a run on another platform has a use for it.
   const unlocked = file && file.backend.kind !== "cloud" ? ["--skip-provider-lock"] : [];
   return shellWords("npx", "cdktf", "deploy", name, ...alone, ...unlocked, ...flags);
-}
-
-/** A key in a field's path: `.name`, or `["a.b/c"]` where it could be misread. */
-export function pathKey(key: string, isFirst: boolean): string {
-  return /^[\w-]+$/.test(key) ? `${isFirst ? "" : "."}${key}` : `[${JSON.stringify(key)}]`;
 }

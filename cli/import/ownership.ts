@@ -1,8 +1,8 @@
 import type { LiveObject } from "../shared/kubernetes-api";
+import { IN_EVERY_NAMESPACE } from "../shared/server-defaults";
 
 export const isSystemNamespace = (name: string): boolean => name === "default" || name.startsWith("kube-");
 
-const EVERYWHERE = ["ServiceAccount/default", "ConfigMap/kube-root-ca.crt"];
 const ENDPOINT_MANAGERS = ["endpoints.kubernetes.io/managed-by", "endpointslice.kubernetes.io/managed-by"];
 
 /** The claims of a StatefulSet have no owner reference, and neither have the Endpoints of a Service. */
@@ -35,7 +35,7 @@ export function ownershipAmong(objects: readonly LiveObject[]): (object: LiveObj
       return "that controllers make";
     }
     const isApiServer = namespace === "default" && name === "kubernetes" && /^(Service|Endpoint)/.test(kind);
-    if (isApiServer || EVERYWHERE.includes(`${kind}/${name}`) || (kind === "Namespace" && isSystemNamespace(name))) {
+    if (isApiServer || IN_EVERY_NAMESPACE.has(`${kind}/${name}`) || (kind === "Namespace" && isSystemNamespace(name))) {
       return "that Kubernetes provides";
     }
     return deletionTimestamp ? "being deleted" : undefined;

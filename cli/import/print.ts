@@ -1,5 +1,5 @@
 import { format } from "prettier";
-import { cached } from "../shared/concurrency";
+import { cached } from "../shared/collections";
 import { print, type Printer, SECTIONS, type Statement } from "./code";
 import type { Program, StackCode } from "./program";
 

@@ -1,4 +1,4 @@
-import { cached } from "../shared/concurrency";
+import { cached } from "../shared/collections";
 import { call, Code, code, library, Reference, type Section, type Statement } from "./code";
 
 const CLASSES: Readonly<Record<string, string>> = { PersistentVolumeClaim: "Claim" };

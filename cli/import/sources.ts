@@ -7,6 +7,7 @@ import { ApiError, type KubernetesApi, type LiveObject, withApi } from "../share
 import { Inventory } from "../shared/kubernetes-inventory";
 import { readManifestPaths } from "../shared/manifests";
 import { withProgress } from "../shared/progress";
+import { RECORD_KINDS } from "../shared/server-defaults";
 
 export interface SourceFlags {
   readonly namespace?: string;
@@ -24,9 +25,6 @@ export interface Source {
 }
 
 const UNKNOWN_CONTEXT = "name-your-context-here";
-
-/** Records that declare nothing, and that can be very many. */
-const RECORDS = ["Event", "Lease", "ControllerRevision", "CiliumEndpoint", "CSIStorageCapacity"];
 
 function connectionOf({ kubeconfig = process.env["KUBECONFIG"]?.split(delimiter)[0] }: SourceFlags, context: string) {
   const path = kubeconfig ? resolve(kubeconfig) : undefined;
@@ -61,7 +59,7 @@ export async function readNamespace(flags: SourceFlags): Promise<Source> {
         throw new UserError(`${kubectl.context} has no namespace "${namespace}". See \`kubectl get namespaces\`.`);
       const warnings: string[] = [];
       const kinds = (await new Inventory(api).storedKinds()).filter(
-        ({ kind, namespaced }) => namespaced && !RECORDS.includes(kind),
+        ({ kind, namespaced }) => namespaced && !RECORD_KINDS.has(kind),
       );
       const lists = await Promise.all(
         kinds.map((resource) =>

@@ -1,3 +1,4 @@
+import { groupOf as apiGroupOf } from "../../constructs/terraform/formats/object-types";
 import { UserError } from "../shared/errors";
 
 /** A Kubernetes object from any source. */
@@ -7,8 +8,7 @@ export interface NetworkObject {
   readonly metadata: { readonly name?: string; readonly namespace?: string };
 }
 
-export const groupOf = ({ apiVersion = "" }: Pick<NetworkObject, "apiVersion">): string =>
-  /^(.*)\//.exec(apiVersion)?.[1] ?? "";
+export const groupOf = ({ apiVersion = "" }: Pick<NetworkObject, "apiVersion">): string => apiGroupOf(apiVersion);
 export const namespaceOf = (object: NetworkObject): string => object.metadata.namespace || "default";
 
 /** A value in an object, which knows its place so that a wrong type is reported there. Null counts as absent. */

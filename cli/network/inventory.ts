@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../shared/errors";
+import { isObject } from "../shared/json";
 import { UNKNOWN } from "../shared/terraform-values";
 import { readCiliumPolicy } from "./cilium-policy";
 import { Field, groupOf, namespaceOf, type NetworkObject } from "./field";
@@ -65,6 +66,23 @@ const isNamespace = (object: NetworkObject) => object.kind === "Namespace" && gr
 export const matters = (object: NetworkObject): boolean =>
   isNamespace(object) || isWorkload(object) || isPolicyKind(groupOf(object), object.kind);
 
+/** Such as `NetworkPolicy shop/web`. */
+export const nameOf = (object: NetworkObject): string =>
+  `${object.kind} ${isNamespace(object) ? "" : `${namespaceOf(object)}/`}${object.metadata.name ?? ""}`;
+
+/** A part of a workload that cannot be read, such as ports that a deploy computes, counts as absent. */
+export function readable(value: unknown, isUnreadable: (part: unknown) => boolean): unknown {
+  if (Array.isArray(value))
+    return value.filter((item) => !isUnreadable(item)).map((item) => readable(item, isUnreadable));
+  if (!isObject(value)) return value;
+  const known: Record<string, unknown> = {};
+  for (const key in value) {
+    if (key === "name" || key === "namespace" || !isUnreadable(value[key]))
+      known[key] = readable(value[key], isUnreadable);
+  }
+  return known;
+}
+
 /** A misspelt kind, or a custom one that runs pods. */
 function seemsToMatter(object: NetworkObject): boolean {
   const { spec } = object as { spec?: { podSelector?: unknown; template?: { spec?: { containers?: unknown } } } };
@@ -79,8 +97,6 @@ function seemsToMatter(object: NetworkObject): boolean {
 export function takeInventory(source: ClusterObjects): Inventory {
   const warnings = [...(source.warnings ?? [])];
   const unevaluated = [...(source.unevaluated ?? [])];
-  const nameOf = (object: NetworkObject) =>
-    `${object.kind} ${isNamespace(object) ? "" : `${namespaceOf(object)}/`}${object.metadata.name ?? ""}`;
   const fieldOf = (object: NetworkObject) => {
     const location = source.locations?.get(object);
     return new Field(object, location === undefined ? nameOf(object) : `${location}: ${nameOf(object)}`);

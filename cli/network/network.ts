@@ -1,8 +1,9 @@
+import { groupBy } from "../shared/collections";
 import { union, unite } from "./intervals";
 import { takeInventory, type ClusterObjects, type Inventory, type Unevaluated } from "./inventory";
 import { DIRECTIONS, type Direction, type PodSelection, type Policy, type Rule } from "./policy";
 import { portRange, type Ports } from "./ports";
-import { append, LabelIndex, NAMESPACE_LABEL, type Labels } from "./selectors";
+import { LabelIndex, type Labels, NAMESPACE_LABEL } from "./selectors";
 import { selectedPods, type PodShape, type Workload } from "./workloads";
 
 /** What governs one direction of a pod's traffic. */
@@ -99,8 +100,7 @@ function selectorOver(
   pods: readonly Pod[],
   namespaceLabels: ReadonlyMap<string, Labels>,
 ): (selection: PodSelection) => ReadonlySet<Pod> {
-  const byNamespace = new Map<string, Pod[]>();
-  for (const pod of pods) append(byNamespace, pod.workload.namespace, pod);
+  const byNamespace = groupBy(pods, (pod) => pod.workload.namespace);
   const namespaces = new LabelIndex(
     [...byNamespace].map(([name, members]) => ({
       // The API server gives every namespace this label, whatever its manifest says.

@@ -1,9 +1,9 @@
+import { append } from "../shared/collections";
 import { ALL_ADDRESSES, type Addresses } from "./addresses";
 import { difference, intersection, union, unite } from "./intervals";
 import { admits, isOpen, portsOf, type BoundRule, type Network, type Pod, type Side } from "./network";
 import type { Direction } from "./policy";
 import { ALL_PORTS, NO_PORTS, type Ports } from "./ports";
-import { append } from "./selectors";
 
 function allowedBy(side: Side, peer: Pod, destination: Pod): Ports {
   if (isOpen(side)) return ALL_PORTS;

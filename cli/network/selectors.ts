@@ -1,3 +1,4 @@
+import { append } from "../shared/collections";
 import type { Field } from "./field";
 
 export type Labels = ReadonlyMap<string, string>;
@@ -59,10 +60,4 @@ export class LabelIndex<T extends { readonly labels: Labels }> {
     }
     return fewest.flatMap((list) => list.filter((item) => matches(selector, item.labels)));
   }
-}
-
-export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
-  const list = lists.get(key);
-  if (list === undefined) lists.set(key, [value]);
-  else list.push(value);
 }

@@ -1,11 +1,12 @@
 // Every source of changes goes through `describeChange`, which is the one place where marked secrets are taken out.
 import { ManifestError, parseDocuments } from "../../constructs/terraform/formats/yaml-documents";
+import { formatPath } from "../shared/field-path";
 import { isObject, type JsonObject } from "../shared/json";
 import { kubernetesPath, kubernetesType, MANIFEST_TYPE, objectFromValues } from "../shared/kubernetes-object";
 import { diffFields, isAbsent } from "./field-diff";
 import type { Change } from "./model";
 import { conceal, isOpaque, mapStrings, type Mask, scrubber, uniteMasks } from "./secrets";
-import { at, formatPath, textAt } from "./values";
+import { at, textAt } from "./values";
 
 export interface RawChange extends Pick<Change, "address" | "type" | "action" | "movedFrom" | "imported" | "reason"> {
   /** Terraform attributes. */

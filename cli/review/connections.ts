@@ -1,12 +1,12 @@
 import { type Addresses, describeAddresses, parseCidr } from "../network/addresses";
 import { type Connection, EXTERNAL, listConnections } from "../network/analysis";
-import { groupOf, namespaceOf, type NetworkObject } from "../network/field";
+import { groupOf, type NetworkObject } from "../network/field";
 import { difference, intersection, union, unite } from "../network/intervals";
-import { isPolicyKind } from "../network/inventory";
+import { isPolicyKind, nameOf } from "../network/inventory";
 import { Network } from "../network/network";
 import { DIRECTIONS } from "../network/policy";
 import { ALL_PORTS, formatPorts, NO_PORTS, parsePorts, type Ports } from "../network/ports";
-import { cached } from "../shared/concurrency";
+import { cached, groupBy } from "../shared/collections";
 import { UserError } from "../shared/errors";
 import { code, text } from "../shared/markdown";
 import { isSame } from "./field-diff";
@@ -22,10 +22,6 @@ export interface StackObjects {
 }
 
 export type ConnectionReport = Pick<Evidence, "connections" | "caveats">;
-
-/** As the analysis names a policy. */
-const nameOf = (object: NetworkObject) =>
-  `${object.kind} ${object.kind === "Namespace" ? "" : `${namespaceOf(object)}/`}${object.metadata.name}`;
 
 /** All that the analysis reads of a workload or a namespace is its labels, ports and host network. */
 function networkFace(value: unknown, key = ""): unknown {
@@ -112,14 +108,9 @@ function portsOf({ ports }: Connection): Ports {
 
 /** What `connections` allow and `others` do not. Addresses are compared as sets: their CIDRs may be cut differently. */
 function subtract(connections: readonly Connection[], others: readonly Connection[]): Connection[] {
-  const group = (list: readonly Connection[]) => {
-    const groups = new Map<string, Connection[]>();
-    for (const each of list) {
-      const end = (id: string, kind: string) => (kind === EXTERNAL ? "" : `${kind} ${id}`);
-      cached(groups, `${end(each.from, each.fromKind)}>${end(each.to, each.toKind)}`, () => []).push(each);
-    }
-    return groups;
-  };
+  const end = (id: string, kind: string) => (kind === EXTERNAL ? "" : `${kind} ${id}`);
+  const group = (list: readonly Connection[]) =>
+    groupBy(list, (each) => `${end(each.from, each.fromKind)}>${end(each.to, each.toKind)}`);
   const known = group(others);
   return [...group(connections)].flatMap(([key, members]) => {
     const [first] = members;

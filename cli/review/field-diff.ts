@@ -1,5 +1,7 @@
+import { extendPath } from "../shared/field-path";
 import { isObject, type JsonObject } from "../shared/json";
-import { embeddedJson, extendPath } from "./values";
+import { labelOf } from "../shared/secrecy";
+import { embeddedJson } from "./values";
 
 export interface FieldChange {
   /** Such as `spec.template.spec.containers[web].image`. */
@@ -8,10 +10,6 @@ export interface FieldChange {
   readonly label: string;
   readonly before?: unknown;
   readonly after?: unknown;
-}
-
-export function labelOf(holder: JsonObject, key: string): string {
-  return key === "value" && typeof holder.name === "string" ? holder.name : key;
 }
 
 /** Terraform writes an unset field as any of these. */

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { cached } from "../shared/concurrency";
 import { isObject } from "../shared/json";
+import { HIDDEN, spellingsOf, stringsIn } from "../shared/secrecy";
 import { UNKNOWN } from "../shared/terraform-values";
 
-export const HIDDEN = "(hidden)";
 export const HIDDEN_AND_CHANGED = "(hidden, changed)";
 
 export const isOpaque = (value: unknown): boolean =>
@@ -48,11 +47,6 @@ export function conceal(value: unknown, mask: Mask | undefined, found: Set<strin
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, part(item, key)]));
 }
 
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
 export function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === "string") return change(value);
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
@@ -67,36 +61,8 @@ const SHORTEST_EMBEDDED = 6;
 export function scrubber(secrets: Iterable<string>): ((text: string) => string) | undefined {
   const whole = new Set([...secrets].filter((secret) => secret !== "" && !isOpaque(secret)));
   if (whole.size === 0) return undefined;
-  const spellings = [...whole]
-    .filter((secret) => secret.length >= SHORTEST_EMBEDDED)
-    .flatMap((secret) => [
-      secret,
-      JSON.stringify(secret).slice(1, -1),
-      new URLSearchParams({ "": secret }).toString().slice(1),
-      Buffer.from(secret).toString("base64"),
-    ]);
+  const spellings = [...whole].filter((secret) => secret.length >= SHORTEST_EMBEDDED).flatMap(spellingsOf);
   const embedded = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   return (text) =>
     whole.has(text) ? HIDDEN : embedded.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
-}
-
-const SECRET_WORD = "pass(?:word|wd|phrase)|secret|token|credential|(?:api|access|private|secret|licen[sc]e)[_.-]?key";
-const SECRET_NAME = new RegExp(
-  `(?:${SECRET_WORD}|(?:^|[_.-])(?:pass|pwd))(?:s|_?(?:base|data|value|string|pem))?$`,
-  "i",
-);
-const ASSIGNMENT = new RegExp(`((?:${SECRET_WORD})["']?[ \\t]{0,8}[:=][ \\t]{0,8})[^\\s].*`, "gi");
-
-const secretNames = new Map<string, boolean>();
-
-/** Whether a field or a variable of this name holds a secret, going by the name alone. */
-export function hasSecretName(name: string): boolean {
-  return cached(secretNames, name, () => SECRET_NAME.test(name) && !/^existing/i.test(name));
-}
-
-/** Hides what looks like a secret in text that nobody marked: a key, a password in a URL, or `password = …`. */
-export function withoutLikelySecrets(text: string): string {
-  if (text.includes("PRIVATE KEY-----")) return HIDDEN;
-  if (text.startsWith("arn:") || !/[:=]/.test(text)) return text;
-  return text.replace(/(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,500}@/g, `$1${HIDDEN}@`).replace(ASSIGNMENT, `$1${HIDDEN}`);
 }

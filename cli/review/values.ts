@@ -1,5 +1,5 @@
 // Tolerant access to values of unknown shape: a plan can hold anything, and any part of it may be unknown or hidden.
-import { cached } from "../shared/concurrency";
+import { cached } from "../shared/collections";
 import { isObject, type JsonObject } from "../shared/json";
 
 const steps = new Map<string, string[]>();
@@ -50,14 +50,4 @@ export function embeddedJson(value: unknown): JsonObject | undefined {
 export function podSpecOf(object: JsonObject | undefined): unknown {
   if (object?.kind === "Pod") return object.spec;
   return at(object, "spec.template.spec") ?? at(object, "spec.jobTemplate.spec.template.spec");
-}
-
-/** `spec.containers[0].image`, or `metadata.labels["a.b/c"]`. */
-export function formatPath(path: readonly (string | number)[]): string {
-  return path.reduce<string>(extendPath, "");
-}
-
-export function extendPath(path: string, step: string | number): string {
-  if (typeof step === "number" || !/^[\w-]+$/.test(step)) return `${path}[${JSON.stringify(step)}]`;
-  return path === "" ? step : `${path}.${step}`;
 }

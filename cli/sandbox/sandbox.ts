@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import getPort from "get-port";
 import { onExit } from "signal-exit";
 import { messageOf, UserError } from "../shared/errors";
+import { exclusively } from "../shared/lock";
 import { Credentials, SANDBOX_CONTEXT, writePrivateFile } from "./credentials";
 import { Daemon } from "./daemon";
-import { exclusively } from "./lock";
 
 export const SANDBOX_PROGRAMS = ["etcd", "kube-apiserver", "kube-controller-manager"] as const;
 

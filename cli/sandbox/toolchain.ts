@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { UserError } from "../shared/errors";
-import { exclusively } from "./lock";
+import { exclusively } from "../shared/lock";
 
 const CONDA_TOOLS = ["micromamba", "mamba", "conda"];
 

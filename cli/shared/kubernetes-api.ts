@@ -2,7 +2,7 @@ import { Agent, get, type IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { temporaryFolder } from "./cleanup";
-import { cached } from "./concurrency";
+import { cached } from "./collections";
 import { messageOf, UserError } from "./errors";
 import { INSTALL_KUBECTL, type Kubectl } from "./kubectl";
 import { start, type Subprocess } from "./subprocess";
@@ -169,16 +169,20 @@ export class KubernetesApi {
     return items;
   }
 
-  /** Where a kind is served, or undefined when this cluster does not have it. */
-  async resourceFor(apiVersion: string, kind: string): Promise<ApiResource | undefined> {
-    const resources = await cached(this.groups, apiVersion, async () => {
+  /** The kinds of one version of an API group. */
+  resourcesOf(apiVersion: string): Promise<ApiResource[]> {
+    return cached(this.groups, apiVersion, async () => {
       type Group = { resources?: { name: string; kind: string; namespaced: boolean }[] };
       const group = await this.get<Group>(groupPath(apiVersion));
       return (group?.resources ?? [])
         .filter(({ name }) => !name.includes("/"))
         .map((served) => ({ apiVersion, kind: served.kind, plural: served.name, namespaced: served.namespaced }));
     });
-    return resources.find((resource) => resource.kind === kind);
+  }
+
+  /** Where a kind is served, or undefined when this cluster does not have it. */
+  async resourceFor(apiVersion: string, kind: string): Promise<ApiResource | undefined> {
+    return (await this.resourcesOf(apiVersion)).find((resource) => resource.kind === kind);
   }
 
   /** Every object of a kind; none when this cluster does not have the kind. */

@@ -1,6 +1,7 @@
 // How the Kubernetes provider's attributes correspond to Kubernetes' fields, where camel case is not the whole story.
 // An entry is `name`, or `parent.name` where the name means different things in different places. At the top of an
 // object the parent is its kind, and just below `spec` it may also be given as `Kind/spec`.
+import { words } from "./collections";
 
 export interface Field {
   readonly name: string;
@@ -13,7 +14,6 @@ export interface Field {
   readonly keepsZero: boolean;
 }
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
 const pairs = (text: string) => words(text).map((pair) => pair.split("=") as [string, string]);
 
 const RENAMED_BLOCKS = pairs(`

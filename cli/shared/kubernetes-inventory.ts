@@ -1,4 +1,4 @@
-import { cached } from "./concurrency";
+import { cached } from "./collections";
 import { UserError } from "./errors";
 import {
   ApiError,
@@ -34,8 +34,6 @@ const DISCOVERY = ["v2", "v2beta1"]
 /** Past this many namespaces or stacks, one list across the cluster is cheaper than one in each namespace. */
 const FEW = 3;
 const NONE: ByName = new Map();
-
-export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 
 /** What a cluster holds. Each list is fetched once, however many stacks and checks ask for it. */
 export class Inventory {

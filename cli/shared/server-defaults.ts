@@ -1,11 +1,11 @@
 // What the API server and its controllers do to built-in kinds on their own. An entry is `field` or `parent.field`.
 import { isDeepStrictEqual } from "node:util";
+import { words } from "./collections";
 import type { JsonObject } from "./json";
 
 type Default = readonly unknown[] | ((value: unknown, parent: JsonObject) => boolean);
 
 const always = (): boolean => true;
-const words = (text: string): string[] => text.trim().split(/\s+/);
 const each = (keys: string, rule: Default) => words(keys).map((key) => [key, rule] as const);
 
 const DEFAULTS = new Map<string, Default>([
@@ -149,3 +149,14 @@ export function isSameScalar(parentKey: string, key: string, expected: unknown, 
   if (String(expected) === String(live)) return true;
   return (QUANTITY_FIELDS.has(parentKey) || QUANTITY_FIELDS.has(key)) && quantity(expected) === quantity(live);
 }
+
+/** Kinds whose objects come and go in great numbers, and declare nothing. */
+export const RECORD_KINDS: ReadonlySet<string> = new Set(
+  words("Event Lease ControllerRevision CiliumEndpoint CSIStorageCapacity"),
+);
+
+/** As `Kind/name`. */
+export const IN_EVERY_NAMESPACE: ReadonlySet<string> = new Set([
+  "ServiceAccount/default",
+  "ConfigMap/kube-root-ca.crt",
+]);

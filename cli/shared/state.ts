@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Deferred } from "../../constructs/terraform/formats/stack-file";
-import { cached } from "./concurrency";
+import { cached } from "./collections";
 import { UserError } from "./errors";
 import { isObject, type JsonObject, parseJsonObject, readTextIfPresent } from "./json";
 import { type ProjectStack, upstreamOf } from "./project";

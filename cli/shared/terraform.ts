@@ -3,9 +3,11 @@ import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:
 import { availableParallelism, homedir } from "node:os";
 import { join } from "node:path";
 import { withTemporaryFolder } from "./cleanup";
-import { cached, gate } from "./concurrency";
+import { cached } from "./collections";
+import { gate } from "./concurrency";
 import { UserError } from "./errors";
 import { parseJsonObject, readTextIfPresent } from "./json";
+import { exclusively } from "./lock";
 import type { ProjectStack } from "./project";
 import { run } from "./subprocess";
 
@@ -77,12 +79,14 @@ export function initialise(stack: ProjectStack): Promise<void> {
     const upToDate = (): boolean => readTextIfPresent(stamp) === fingerprint(stack);
     if (upToDate()) return;
     mkdirSync(dataFolder(stack), { recursive: true });
-    await whileLocked(dataFolder(stack), async () => {
+    await exclusively(stamp, async () => {
       if (upToDate()) return;
       rmSync(stamp, { force: true });
       const cache = pluginCache();
       // Terraform does not guard its plugin cache against two writers.
-      await (cache === undefined ? runInit(stack) : usingPluginCache(() => whileLocked(cache, () => runInit(stack))));
+      await (cache === undefined
+        ? runInit(stack)
+        : usingPluginCache(() => exclusively(join(cache, ".keelson"), () => runInit(stack))));
       writeFileSync(stamp, fingerprint(stack));
     });
   });
@@ -120,21 +124,6 @@ function pluginCache(): string | undefined {
   const folder =
     process.env["TF_PLUGIN_CACHE_DIR"] || configured?.replace(/\$\{?(\w+)\}?/g, (_, name) => process.env[name] ?? "");
   return folder && existsSync(folder) ? folder : undefined;
-}
-
-/** Keeps other keelson processes out of a folder. The lock of one that was killed lapses by itself. */
-async function whileLocked(folder: string, work: () => Promise<void>): Promise<void> {
-  const { lock } = require("proper-lockfile") as typeof import("proper-lockfile");
-  const release = await lock(folder, {
-    lockfilePath: join(folder, ".keelson-lock"),
-    stale: 30_000,
-    retries: { retries: 3600, factor: 1, minTimeout: 250 },
-  });
-  try {
-    await work();
-  } finally {
-    await release();
-  }
 }
 
 export interface PlanOptions {

@@ -1,6 +1,6 @@
 // Terraform saves state at intervals, so a deploy that is killed leaves objects that no state has.
 import { FIELD_MANAGER, Marks } from "../../constructs/terraform/formats/marks";
-import { cached } from "../shared/concurrency";
+import { cached } from "../shared/collections";
 import { UserError } from "../shared/errors";
 import { type JsonObject, parseJsonObject } from "../shared/json";
 import type { LiveObject } from "../shared/kubernetes-api";

@@ -1,12 +1,9 @@
 // Helm keeps a record of each revision of a release, in a Secret. One that a killed deploy left blocks the next deploy.
+import { HELM_TYPE, revisionOf } from "../shared/helm";
 import { runKubectl } from "../shared/kubectl";
 import type { LiveObject } from "../shared/kubernetes-api";
 import { awaitsAdoption, heldElsewhere, type Repair, type Scene } from "./repair";
 import { addressOf } from "./stored-state";
-
-const TYPE = "helm_release";
-
-const revisionOf = ({ metadata }: LiveObject): number => Number(metadata.labels?.["version"]);
 
 function repairOf(scene: Scene, address: string, last: LiveObject): Repair | undefined {
   const { namespace, name, labels = {}, managedFields = [] } = last.metadata;
@@ -29,8 +26,8 @@ function repairOf(scene: Scene, address: string, last: LiveObject): Repair | und
 
 export async function releaseRepairs(scene: Scene): Promise<Repair[]> {
   const repairs: Repair[] = [];
-  for (const [id, { name, namespace }] of Object.entries(scene.stack.config.resource?.[TYPE] ?? {})) {
-    const address = `${TYPE}.${id}`;
+  for (const [id, { name, namespace }] of Object.entries(scene.stack.config.resource?.[HELM_TYPE] ?? {})) {
+    const address = `${HELM_TYPE}.${id}`;
     if (awaitsAdoption(scene, address)) continue;
     const records = await scene.api.listKind("v1", "Secret", {
       namespace: String(namespace),

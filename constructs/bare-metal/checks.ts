@@ -1,3 +1,4 @@
+import { checkDistinct } from "../terraform/checks";
 import { InputError, requireLiteral } from "../terraform/errors";
 import { isPlainObject } from "../terraform/plain-data";
 
@@ -24,25 +25,6 @@ export function checkPlainProps(value: unknown, prop = "", tokensAllowed = false
     }
   } else if (!tokensAllowed) {
     requireLiteral(prop, value);
-  }
-}
-
-/** `use` completes the sentence "Use …". */
-export function checkPattern(prop: string, value: string, pattern: RegExp, use: string): string {
-  if (typeof value === "string" && pattern.test(value)) return value;
-  throw new InputError(`${prop} is ${JSON.stringify(value)}. Use ${use}.`);
-}
-
-export function checkChoice<T extends string>(prop: string, value: T, choices: readonly T[]): T {
-  if (choices.includes(value)) return value;
-  throw new InputError(`${prop} is ${JSON.stringify(value)}. Use one of: ${choices.join(", ")}.`);
-}
-
-export function checkDistinct(what: string, values: readonly string[]): void {
-  const seen = new Set<string>();
-  for (const value of values) {
-    if (seen.has(value)) throw new InputError(`${what} "${value}" is given twice. Remove or change one.`);
-    seen.add(value);
   }
 }
 

@@ -1,7 +1,7 @@
+import { checkChoice, checkDistinct } from "../terraform/checks";
 import { InputError, requireInteger } from "../terraform/errors";
 import { contains, formatCidr, parseCidr } from "../terraform/ip";
 import { hashOf } from "../terraform/plain-data";
-import { checkChoice, checkDistinct } from "./checks";
 import { staticAddresses } from "./host-network";
 import { checkHostOrAddress, isController, isWorker, localAddresses, type Machine } from "./machine";
 import type { K0sClusterProps, K0sLoadBalancing } from "./props";

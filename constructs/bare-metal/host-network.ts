@@ -1,8 +1,9 @@
 import { checkName } from "../cluster/names";
+import { checkDistinct, checkPattern } from "../terraform/checks";
 import { InputError, requireInteger } from "../terraform/errors";
 import { type Cidr, contains, familyOf, type IpFamily, parseAddress, parseCidr } from "../terraform/ip";
 import { deepMerge } from "../terraform/plain-data";
-import { checkDistinct, checkPattern, mergeBy } from "./checks";
+import { mergeBy } from "./checks";
 import type { HostNetwork, HostVlan, InterfaceAddressing } from "./host-settings";
 
 /** One interface, as both renderers see it. */

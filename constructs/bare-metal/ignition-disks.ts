@@ -1,6 +1,6 @@
+import { checkChoice, checkDistinct, checkPattern } from "../terraform/checks";
 import { InputError, requireInteger } from "../terraform/errors";
 import { unlessEmpty } from "../terraform/plain-data";
-import { checkChoice, checkDistinct, checkPattern } from "./checks";
 import type { HostDisk, HostFilesystem, HostPartition, HostUnit } from "./host-settings";
 import { escapeUnitPath } from "./ignition-units";
 import { ini } from "./ini";

@@ -1,6 +1,6 @@
+import { checkPattern } from "../terraform/checks";
 import { hasToken, InputError } from "../terraform/errors";
 import { sortedEntries, unlessEmpty } from "../terraform/plain-data";
-import { checkPattern } from "./checks";
 import type { HostUnit } from "./host-settings";
 
 const UNIT_NAME = /^[\w:.@\\-]+\.(service|socket|device|mount|automount|swap|target|path|timer|slice|scope)$/;

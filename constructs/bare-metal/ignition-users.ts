@@ -1,6 +1,7 @@
+import { checkPattern } from "../terraform/checks";
 import { InputError, requireInteger } from "../terraform/errors";
 import { unlessEmpty } from "../terraform/plain-data";
-import { checkPattern, mergeBy } from "./checks";
+import { mergeBy } from "./checks";
 import type { HostSettings } from "./host-settings";
 
 const PUBLIC_KEY =

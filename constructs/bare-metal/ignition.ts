@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { checkDistinct, checkPattern } from "../terraform/checks";
 import { InputError } from "../terraform/errors";
 import { unlessEmpty } from "../terraform/plain-data";
-import { checkDistinct, checkPattern, mergeBy } from "./checks";
+import { mergeBy } from "./checks";
 import type { DeferredTexts } from "./deferred-text";
 import type { HostDirectory, HostFile, HostLink, HostSettings } from "./host-settings";
 import { ignitionDisk, ignitionFilesystem, mountUnit } from "./ignition-disks";

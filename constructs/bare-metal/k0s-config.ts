@@ -1,9 +1,10 @@
 import { isIP } from "node:net";
 import type { NetworkProfile } from "../cluster/network-profile";
+import { checkChoice } from "../terraform/checks";
 import { InputError } from "../terraform/errors";
 import { formatCidr, parseAddress, singleAddressCidr } from "../terraform/ip";
 import { deepMerge, isPlainObject } from "../terraform/plain-data";
-import { checkChoice, mergeBy } from "./checks";
+import { mergeBy } from "./checks";
 import { balancingOf } from "./control-plane";
 import { hasFamily, staticAddresses } from "./host-network";
 import { isController, type Machine } from "./machine";

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
+import { checkChoice, checkPattern } from "../terraform/checks";
 import { InputError, requireInteger } from "../terraform/errors";
 import { sortedEntries, unlessEmpty } from "../terraform/plain-data";
-import { checkChoice, checkPattern } from "./checks";
 import type { DeferredTexts } from "./deferred-text";
 import { checkAccountName } from "./ignition-users";
 import type { K0sSetup } from "./k0s-config";

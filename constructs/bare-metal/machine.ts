@@ -1,7 +1,7 @@
 import { checkLabels, checkName } from "../cluster/names";
+import { checkChoice, checkDistinct, checkPattern } from "../terraform/checks";
 import { InputError } from "../terraform/errors";
 import { type IpFamily, parseAddress } from "../terraform/ip";
-import { checkChoice, checkDistinct, checkPattern } from "./checks";
 import { hasFamily, isAutomatic, type Link, linksOf, mergeNetworks, staticAddresses } from "./host-network";
 import type { HostNetwork, HostSettings } from "./host-settings";
 import { OPERATING_SYSTEMS, type OperatingSystem } from "./operating-systems";

@@ -1,5 +1,6 @@
+import { checkChoice, checkPattern } from "../terraform/checks";
 import { InputError, requireInteger } from "../terraform/errors";
-import { checkChoice, checkPattern } from "./checks";
+import { ipv4Number } from "../terraform/ip";
 import type { HostFile, HostUpdates, Weekday } from "./host-settings";
 
 const DAYS: readonly Weekday[] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
@@ -18,9 +19,8 @@ export type ResolvedUpdates = Window | Extract<HostUpdates, { kind: "fleet-lock"
  */
 function staggeredWindow(ipv4: string): Window {
   const slotMinutes = WINDOW_MINUTES + RECOVERY_MINUTES;
-  const address = ipv4.split(".").reduce((sum, octet) => sum * 256 + Number(octet), 0);
   // 47 shares no factor with 336, and puts neighbouring addresses almost a day apart.
-  const minute = (address * 47 * slotMinutes) % WEEK_MINUTES;
+  const minute = (ipv4Number(ipv4) * 47 * slotMinutes) % WEEK_MINUTES;
   const start = new Date(minute * 60_000).toISOString().slice(11, 16);
   return {
     kind: "window",

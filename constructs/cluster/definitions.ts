@@ -1,18 +1,11 @@
-import type { IConstruct } from "constructs";
 import { InputError } from "../terraform/errors";
 import type { ManifestObject } from "../terraform/formats/manifest-files";
-import { oncePer } from "../terraform/per-app";
 import { isPlainObject } from "../terraform/plain-data";
 import type { KubernetesObject } from "./kubernetes-object";
-import { KubernetesStack } from "./kubernetes-stack";
+import { perCluster } from "./per-cluster";
 
-/** Keyed by the first stack of a cluster, then by `<group>` or `<group>/<kind>`. */
-const definitionsOf = oncePer((_stack: KubernetesStack) => new Map<string, KubernetesObject>());
-
-function clusterDefinitions(scope: IConstruct): Map<string, KubernetesObject> {
-  const stack = KubernetesStack.of(scope);
-  return definitionsOf(stack.siblings[0] ?? stack);
-}
+/** By `<group>` or `<group>/<kind>`. */
+const clusterDefinitions = perCluster(() => new Map<string, KubernetesObject>());
 
 /** Notes that `provider` installs the custom resource definitions of a whole API group. */
 export function defineGroup(provider: KubernetesObject, group: string): void {

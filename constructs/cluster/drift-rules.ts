@@ -1,5 +1,6 @@
 import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
+import { resourceAddress } from "../terraform/address";
 import { beforeSynth } from "../terraform/before-synth";
 import { InputError, requireLiteral } from "../terraform/errors";
 import { type DriftRule, FINDING_TYPES } from "../terraform/formats/drift-rules";
@@ -29,7 +30,7 @@ function narrowedTo(scope: Construct, rule: DriftRule): DriftRule[] {
   const resources = scope.node.findAll().filter(TerraformResource.isTerraformResource);
   if (resources.length === 0) throw new InputError("ignoreDrift found no resource here. Call it on the stack.");
   const rules = resources.flatMap((resource): DriftRule[] => {
-    const address = `${resource.terraformResourceType}.${resource.friendlyUniqueId}`;
+    const address = resourceAddress(resource);
     const own = rule.type === "unmanaged" ? [] : [{ ...rule, address }];
     const isNamespace = resource instanceof KubernetesObject && resource.identity.kind === "Namespace";
     if (!isNamespace || rule.fields || (rule.type ?? "unmanaged") !== "unmanaged") return own;

@@ -1,5 +1,5 @@
 import { stableName } from "../terraform/address";
-import { TYPED_RESOURCES, type TypedKind } from "../terraform/formats/object-types";
+import { groupOf, isBuiltIn, TYPED_RESOURCES, type TypedKind } from "../terraform/formats/object-types";
 
 /** What tells one object of a cluster from all others. */
 export interface ObjectIdentity {
@@ -22,8 +22,10 @@ export function keyOf(identity: ObjectIdentity): string {
   return [identity.kind, ...pathOf(identity)].join("/");
 }
 
-export function groupOf(apiVersion: string): string {
-  return apiVersion.includes("/") ? apiVersion.slice(0, apiVersion.indexOf("/")) : "";
+/** Tells all objects of a cluster apart: a custom kind may share its name with a built-in one, so its group counts. */
+export function registryKey(identity: ObjectIdentity): string {
+  const { kind, apiVersion = "v1" } = identity;
+  return keyOf(isBuiltIn(apiVersion) ? identity : { ...identity, kind: `${kind}.${groupOf(apiVersion)}` });
 }
 
 /** The resource that holds an object. A manifest's name leaves out the version, so that a new one moves nothing. */

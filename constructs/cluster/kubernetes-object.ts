@@ -2,11 +2,10 @@ import type { TerraformResource } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
 import { beforeSynth } from "../terraform/before-synth";
 import { hasToken, reportError } from "../terraform/errors";
-import { oncePer } from "../terraform/per-app";
 import { unlessEmpty } from "../terraform/plain-data";
-import { addressOf, groupOf, importIdOf, keyOf, type ObjectIdentity } from "./identity";
-import { KubernetesStack } from "./kubernetes-stack";
+import { addressOf, importIdOf, keyOf, type ObjectIdentity, registryKey } from "./identity";
 import { checkKeys, checkLabels, checkName, type NameRule } from "./names";
+import { perCluster } from "./per-cluster";
 import { ProviderResource } from "./provider-resource";
 
 /** What every construct that makes an object takes. */
@@ -30,20 +29,7 @@ const NAME_RULES: Readonly<Record<string, NameRule>> = {
   ClusterRoleBinding: "segment",
 };
 
-/** Keyed by the first stack of a cluster. */
-const objectsOf = oncePer((_stack: KubernetesStack) => new Map<string, KubernetesObject>());
-
-function clusterObjects(scope: IConstruct): Map<string, KubernetesObject> {
-  const stack = KubernetesStack.of(scope);
-  return objectsOf(stack.siblings[0] ?? stack);
-}
-
-/** A custom kind may share its name with a built-in one, so its group counts. */
-function registryKey(identity: ObjectIdentity): string {
-  const group = groupOf(identity.apiVersion ?? "");
-  const builtIn = !group.includes(".") || /^(networking|storage|rbac\.authorization)\.k8s\.io$/.test(group);
-  return builtIn ? keyOf(identity) : keyOf({ ...identity, kind: `${identity.kind}.${group}` });
-}
+const clusterObjects = perCluster(() => new Map<string, KubernetesObject>());
 
 /** The object that some stack of the app declares on the cluster of `scope`. */
 export function findObject(scope: IConstruct, identity: ObjectIdentity): KubernetesObject | undefined {

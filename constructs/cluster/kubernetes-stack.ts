@@ -2,13 +2,14 @@ import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { Annotations, DefaultTokenResolver, StringConcat, TerraformResource, Tokenization } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
+import { resourceAddress } from "../terraform/address";
 import { beforeSynth } from "../terraform/before-synth";
 import { checked, hasToken, InputError, reportError, requireLiteral } from "../terraform/errors";
 import { literal } from "../terraform/literal";
 import { perApp } from "../terraform/per-app";
 import { Stack, type StackProps } from "../terraform/stack";
 import { type Cluster, type ClusterLike, clusterOf, type ResolvedCluster, withDefaults } from "./cluster";
-import { addressOf, keyOf, type ObjectIdentity } from "./identity";
+import { addressOf, keyOf, type ObjectIdentity, registryKey } from "./identity";
 import { connect, type ProviderSettings } from "./provider-settings";
 
 export interface KubernetesStackProps extends StackProps {
@@ -103,7 +104,7 @@ export class KubernetesStack extends Stack {
     beforeSynth(
       this,
       () => {
-        if (this.declares(keyOf(object))) {
+        if (this.declares(registryKey(object))) {
           throw new InputError(`${keyOf(object)} is forgotten but still declared in this stack. Remove its construct.`);
         }
       },
@@ -146,7 +147,7 @@ export class KubernetesStack extends Stack {
     const resolver = new DefaultTokenResolver(new StringConcat());
     const code = JSON.stringify(Tokenization.resolve(tokens, { scope: this, resolver, preparing: true }));
     const own = this.resources
-      .map((resource) => `${resource.terraformResourceType}.${resource.friendlyUniqueId}`)
+      .map(resourceAddress)
       .find((address) => code.includes(`{${address}.`) || code.includes(`(${address}.`));
     if (own) {
       throw new InputError(`Its connection comes from ${own}, in the same stack. Declare that in an earlier stack.`);

@@ -1,5 +1,6 @@
 import { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
+import { resourceAddress } from "../terraform/address";
 import { beforeSynth } from "../terraform/before-synth";
 import { literal } from "../terraform/literal";
 import { isFinished } from "../terraform/shortcut";
@@ -55,9 +56,7 @@ export class ProviderResource<Config = unknown> extends TerraformResource {
   private render(config: Config): void {
     this.attributes = literal(toProviderSpelling(config)) as Record<string, unknown>;
     this.finished = isFinished(this.attributes);
-    const addresses = [...this.prerequisites]
-      .filter((other) => other.cdktfStack === this.stack)
-      .map((other) => `${other.terraformResourceType}.${other.friendlyUniqueId}`);
+    const addresses = [...this.prerequisites].filter((other) => other.cdktfStack === this.stack).map(resourceAddress);
     if (addresses.length > 0) this.dependsOn = [...(this.dependsOn ?? []), ...addresses.toSorted()];
   }
 }

@@ -14,12 +14,9 @@ export interface GeneratedSecretProps extends BaseSecretProps {
   readonly symbols?: string;
 }
 
-const addRandomProvider = oncePer((stack: Stack) => {
-  const present = stack
-    .allProviders()
-    .some(({ terraformResourceType, alias }) => terraformResourceType === "random" && !alias);
-  return present || new RandomProvider(stack, "provider.random");
-});
+const addRandomProvider = oncePer(
+  (stack: Stack) => stack.hasProvider("random") || new RandomProvider(stack, "provider.random"),
+);
 
 /**
  * One random value, under the key `password`. It exists only in the cluster, changes only with `revision`, and is

@@ -5,7 +5,7 @@ import type { KubernetesObject, ObjectProps } from "../cluster/kubernetes-object
 import { patchObject } from "../cluster/patch";
 import { checked, InputError, reportError, requireLiteral } from "../terraform/errors";
 import { Marks } from "../terraform/formats/marks";
-import { mapValues } from "../terraform/plain-data";
+import { firstRepeated, mapValues } from "../terraform/plain-data";
 import { SecretValue } from "../terraform/secret-value";
 import { KeySource } from "./key-source";
 import { revisionOf, writeOnlyData, type WriteOnlyEntries, type WriteOnlyEntry } from "./write-only";
@@ -94,7 +94,7 @@ export class Secret extends OwnedSecret {
     const { data = {}, binaryData = {}, plainData = {} } = props;
     this.write(props, props.type, () => {
       const keys = [data, binaryData, plainData].flatMap((map) => Object.keys(map));
-      const twice = keys.find((key, index) => keys.indexOf(key) !== index);
+      const twice = firstRepeated(keys);
       if (twice !== undefined) throw new InputError(`The key "${twice}" is given twice. Keep one.`);
       return {
         ...mapValues(data, (value, key) => this.entry(`data["${key}"]`, value)),

@@ -44,7 +44,7 @@ export class AwsStack extends Stack {
 
 /** Gives the stack a default AWS provider that is held to the account, unless it has one. */
 export function addAwsProvider(stack: Stack, account: AwsAccount, tags?: Readonly<Record<string, string>>): void {
-  if (stack.allProviders().some((provider) => provider.terraformResourceType === "aws" && !provider.alias)) return;
+  if (stack.hasProvider("aws")) return;
   const config = { region: account.region, allowedAccountIds: [account.id], defaultTags: tags && [{ tags }] };
   new AwsProvider(stack, "provider.aws", checked(stack, () => literal(config)) ?? config);
 }

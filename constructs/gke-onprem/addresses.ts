@@ -1,5 +1,7 @@
 import { IPv4 } from "ipaddr.js";
+import { checkList } from "../terraform/checks";
 import { InputError, requireLiteral } from "../terraform/errors";
+import { ipv4Number } from "../terraform/ip";
 
 /** The first and last address, as numbers. */
 export type Range = readonly [number, number];
@@ -28,7 +30,7 @@ export function parseAddress(prop: string, address: string): number {
   if (!IPv4.isValidFourPartDecimal(requireLiteral(prop, address) ?? "")) {
     throw new InputError(`${prop} has ${JSON.stringify(address)}. Use an IPv4 address, such as "10.0.0.10".`);
   }
-  return IPv4.parse(address).octets.reduce((sum, octet) => sum * 256 + octet);
+  return ipv4Number(address);
 }
 
 export function parseCidr(prop: string, cidr: string): Range {
@@ -51,10 +53,6 @@ export function contains([first, last]: Range, address: number): boolean {
   return first <= address && address <= last;
 }
 
-export function requireSome(prop: string, list: readonly unknown[] | undefined): void {
-  if (!list?.length) throw new InputError(`${prop} is empty. Give at least one.`);
-}
-
 export interface AddressPlan {
   readonly podCidr: string;
   readonly serviceCidr: string;
@@ -70,7 +68,7 @@ export function checkAddressPlan({ podCidr, serviceCidr, loadBalancer, machines 
   const single = (prop: string, text: string) => use(prop, text, [parseAddress(prop, text), parseAddress(prop, text)]);
   const pooled = (addressPools ?? []).flatMap(({ name, addresses }) => {
     const prop = `The address pool "${name}"`;
-    requireSome(prop, addresses);
+    checkList(prop, addresses);
     return addresses.map((text) => use(`${prop} with`, text, parseRange(prop, text)));
   });
   const ingress = single("loadBalancer.ingressVip", ingressVip);

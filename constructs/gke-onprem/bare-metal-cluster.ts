@@ -4,6 +4,7 @@ import {
 } from "@cdktf/provider-google/lib/gkeonprem-bare-metal-cluster";
 import type { Construct } from "constructs";
 import type { Cluster } from "../cluster/cluster";
+import { checkList } from "../terraform/checks";
 import { declare } from "../terraform/declare";
 import { checked, hasToken, InputError, requireInteger } from "../terraform/errors";
 import { unlessEmpty } from "../terraform/plain-data";
@@ -12,7 +13,6 @@ import {
   addressPoolsConfig,
   checkAddressPlan,
   parseAddress,
-  requireSome,
   type VirtualAddresses,
 } from "./addresses";
 import { BARE_METAL } from "./names";
@@ -93,14 +93,14 @@ function balancerKind(balancer: BareMetalClusterProps["loadBalancer"]): Partial<
   if (balancer.kind !== "metal-lb" && balancer.kind !== "bgp") {
     throw new InputError('loadBalancer.kind must be "metal-lb", "bgp" or "manual".');
   }
-  if (balancer.nodes) requireSome("loadBalancer.nodes", balancer.nodes);
+  if (balancer.nodes) checkList("loadBalancer.nodes", balancer.nodes);
   const bundled = {
     addressPools: addressPoolsConfig(balancer.addressPools),
     loadBalancerNodePoolConfig: balancer.nodes && machinePool(balancer.nodes),
   };
   if (balancer.kind === "metal-lb") return { metalLbConfig: bundled };
   requireInteger("loadBalancer.asn", balancer.asn, 1, MAX_ASN);
-  requireSome("loadBalancer.peers", balancer.peers);
+  checkList("loadBalancer.peers", balancer.peers);
   const bgpPeerConfigs = balancer.peers.map(({ asn, address, controlPlaneNodes }) => {
     requireInteger("A peer's asn", asn, 1, MAX_ASN);
     parseAddress("loadBalancer.peers", address);

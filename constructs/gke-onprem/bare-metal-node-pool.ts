@@ -1,9 +1,10 @@
 import { GkeonpremBareMetalNodePool } from "@cdktf/provider-google/lib/gkeonprem-bare-metal-node-pool";
 import type { Construct } from "constructs";
 import { checkLabels } from "../cluster/names";
+import { checkList } from "../terraform/checks";
 import { declare } from "../terraform/declare";
 import { checked, InputError } from "../terraform/errors";
-import { parseAddress, requireSome } from "./addresses";
+import { parseAddress } from "./addresses";
 import { BareMetalCluster } from "./bare-metal-cluster";
 import { BARE_METAL } from "./names";
 import { NodePool, type NodePoolProps } from "./node-pool";
@@ -41,7 +42,7 @@ export class BareMetalNodePool extends NodePool {
   }
 
   private check({ parent, taints }: BareMetalNodePoolProps, nodes: readonly BareMetalNode[]): void {
-    requireSome("nodes", nodes);
+    checkList("nodes", nodes);
     for (const { address, labels } of nodes) {
       parseAddress("nodes", address);
       checkLabels(`The labels of ${address}`, labels);

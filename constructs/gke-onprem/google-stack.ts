@@ -32,9 +32,7 @@ function checkProject({ id, number }: GoogleProject): void {
 
 /** Adds the Google provider to a stack that lacks it. */
 export function ensureGoogleProvider(stack: Stack, config: GoogleProviderConfig): void {
-  if (!stack.allProviders().some((it) => it.terraformResourceType === "google" && it.alias === undefined)) {
-    new GoogleProvider(stack, "provider.google", literal(config));
-  }
+  if (!stack.hasProvider("google")) new GoogleProvider(stack, "provider.google", literal(config));
 }
 
 /** A stack of GKE on-prem clusters and node pools in one Google Cloud project. */

@@ -1,6 +1,7 @@
 import { TerraformLocal, type TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { checkKeys } from "../cluster/names";
+import { resourceAddress } from "../terraform/address";
 import { declare } from "../terraform/declare";
 import { checked, InputError, requireInteger } from "../terraform/errors";
 import { expression } from "../terraform/literal";
@@ -92,7 +93,7 @@ export abstract class GkeResource extends Construct {
 
   /** @internal */
   get address(): string {
-    return `${this.resource.terraformResourceType}.${this.resource.friendlyUniqueId}`;
+    return resourceAddress(this.resource);
   }
 
   /** The arguments that all four resources take. */

@@ -2,8 +2,8 @@ import type { Construct } from "constructs";
 import type { Cluster, Registry, TunPolicy } from "../cluster/cluster";
 import type { Authentication, Connection, CustomAuth } from "../cluster/connection";
 import type { NetworkProfile } from "../cluster/network-profile";
+import { checkList } from "../terraform/checks";
 import { checked, hasToken, InputError } from "../terraform/errors";
-import { requireSome } from "./addresses";
 import { gatewayAuth, type GatewayOptions, gatewayUrlCode } from "./connect-gateway";
 import { checkLocation, clusterName, parseName, type Platform } from "./names";
 import { GkeResource, type GkeResourceProps } from "./resource";
@@ -132,7 +132,7 @@ export abstract class UserCluster extends GkeResource {
       throw new InputError(`version is ${JSON.stringify(version)}. Use a whole version, such as "1.33.100-gke.89".`);
     }
     parseName("adminClusterMembership", adminClusterMembership, "memberships", this.stack.project);
-    requireSome("adminUsers", adminUsers);
+    checkList("adminUsers", adminUsers);
     if (connection && gateway) throw new InputError("It has both a connection and a gateway. Keep one of them.");
   }
 }

@@ -5,6 +5,7 @@ import {
 import type { Construct } from "constructs";
 import { IPv4 } from "ipaddr.js";
 import type { Cluster } from "../cluster/cluster";
+import { checkList } from "../terraform/checks";
 import { declare } from "../terraform/declare";
 import { checked, hasToken, InputError, requireInteger, requireLiteral } from "../terraform/errors";
 import { expression } from "../terraform/literal";
@@ -15,7 +16,6 @@ import {
   contains,
   parseAddress,
   parseCidr,
-  requireSome,
   type VirtualAddresses,
 } from "./addresses";
 import { VMWARE } from "./names";
@@ -123,7 +123,7 @@ function ipsOf({ addresses }: IpBlock): string[] {
 
 function ipBlockConfig(prop: string, block: IpBlock) {
   const subnet = parseCidr(`${prop}.subnet`, block.subnet);
-  requireSome(`${prop}.addresses`, block.addresses);
+  checkList(`${prop}.addresses`, block.addresses);
   const outside = [block.gateway, ...ipsOf(block)].find((ip) => !contains(subnet, parseAddress(prop, ip)));
   if (outside) throw new InputError(`${prop} has "${outside}", which is not in ${block.subnet}. Correct one of them.`);
   return {
@@ -151,9 +151,9 @@ function loadBalancerConfig(balancer: MetalLb | VmwareManualLb): GkeonpremVmware
 
 function networkConfig(props: VmwareClusterProps, cidrs: { podCidr: string; serviceCidr: string }) {
   const { controlPlane, workerAddresses, loadBalancer, dnsServers, ntpServers, dnsSearchDomains } = props;
-  requireSome("dnsServers", dnsServers);
-  requireSome("ntpServers", ntpServers);
-  if (workerAddresses) requireSome("workerAddresses", workerAddresses);
+  checkList("dnsServers", dnsServers);
+  checkList("ntpServers", ntpServers);
+  if (workerAddresses) checkList("workerAddresses", workerAddresses);
   const machines = {
     "controlPlane.addresses": ipsOf(controlPlane),
     workerAddresses: workerAddresses?.flatMap(ipsOf) ?? [],

@@ -1,9 +1,10 @@
 import type { Construct } from "constructs";
 import { followDefinition } from "../cluster/definitions";
-import { groupOf, type ObjectIdentity } from "../cluster/identity";
+import type { ObjectIdentity } from "../cluster/identity";
 import { KubernetesObject, metadataOf, type ObjectProps } from "../cluster/kubernetes-object";
 import { beforeSynth } from "../terraform/before-synth";
 import { FIELD_MANAGER } from "../terraform/formats/marks";
+import { groupOf } from "../terraform/formats/object-types";
 
 /** An object of a custom kind. Its definition must be in the cluster when the stack is planned. */
 export function customObject(

@@ -2,9 +2,9 @@ import type { TerraformResource } from "cdktf";
 import type { Construct, IConstruct } from "constructs";
 import type { KubernetesObject, ObjectProps } from "../cluster/kubernetes-object";
 import { KubernetesStack } from "../cluster/kubernetes-stack";
+import { perCluster } from "../cluster/per-cluster";
 import { beforeSynth } from "../terraform/before-synth";
 import { checked, InputError } from "../terraform/errors";
-import { oncePer } from "../terraform/per-app";
 import { hashOf } from "../terraform/plain-data";
 import { writePolicy } from "./cni";
 import { DIRECTIONS, type Direction, type PodsTarget, type Rule } from "./model";
@@ -66,16 +66,11 @@ interface Ledger {
   readonly farEnds: FarEnd[];
 }
 
-const ledgers = oncePer((firstStack: KubernetesStack): Ledger => {
+const ledgerOf = perCluster((firstStack): Ledger => {
   const ledger: Ledger = { namespaces: new Map(), farEnds: [] };
   beforeSynth(firstStack, () => writePolicies(ledger), "policies");
   return ledger;
 });
-
-function ledgerOf(scope: IConstruct): Ledger {
-  const stack = KubernetesStack.of(scope);
-  return ledgers(stack.siblings[0] ?? stack);
-}
 
 function factsOf(scope: IConstruct, name: string): NamespaceFacts {
   const { namespaces } = ledgerOf(scope);

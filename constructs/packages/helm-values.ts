@@ -1,4 +1,5 @@
 import { InputError } from "../terraform/errors";
+import { unicodeEscape } from "../terraform/literal";
 import { isPlainObject } from "../terraform/plain-data";
 import { SecretValue } from "../terraform/secret-value";
 
@@ -34,6 +35,5 @@ export function splitValues(values: HelmValues): SplitValues {
 
 /** JSON is YAML, and leaves no doubt about `"no"` or `"1.10"`. Escaped are what YAML would fold and Terraform normalise. */
 export function valuesDocument(values: Record<string, unknown>): string {
-  const escape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(values, null, 2).replace(/[\x7f-\x9f\u2028\u2029\ufeff]|[\u0300-\u036f]/g, escape);
+  return JSON.stringify(values, null, 2).replace(/[\x7f-\x9f\u2028\u2029\ufeff]|[\u0300-\u036f]/g, unicodeEscape);
 }

@@ -1,7 +1,6 @@
 import type { ManifestConfig } from "@cdktf/provider-kubernetes/lib/manifest";
 import { Construct } from "constructs";
 import { defineKind, followDefinition } from "../cluster/definitions";
-import { groupOf } from "../cluster/identity";
 import { KubernetesObject } from "../cluster/kubernetes-object";
 import { checkName } from "../cluster/names";
 import { findNamespace } from "../cluster/namespace-scope";
@@ -11,7 +10,7 @@ import { beforeSynth } from "../terraform/before-synth";
 import { checked, InputError, requireLiteral } from "../terraform/errors";
 import type { ManifestObject } from "../terraform/formats/manifest-files";
 import { FIELD_MANAGER } from "../terraform/formats/marks";
-import { isClusterWide } from "../terraform/formats/object-types";
+import { groupOf, isClusterWide } from "../terraform/formats/object-types";
 import { projectPath } from "../terraform/paths";
 import { isPlainObject } from "../terraform/plain-data";
 import { readObjects } from "./read-objects";

@@ -1,3 +1,4 @@
+import type { TerraformResource } from "cdktf";
 import { hashOf } from "./plain-data";
 
 /**
@@ -9,4 +10,9 @@ export function stableName(parts: readonly string[]): string {
     ? parts.join("_")
     : `${parts.map((part) => part.replace(/[^A-Za-z0-9-]/g, "-")).join("_")}__${hashOf(parts, 8)}`;
   return /^[A-Za-z]/.test(name) ? name : `_${name}`;
+}
+
+/** Such as `kubernetes_service_v1.shop_web`. */
+export function resourceAddress({ terraformResourceType, friendlyUniqueId }: TerraformResource): string {
+  return `${terraformResourceType}.${friendlyUniqueId}`;
 }

@@ -1,5 +1,6 @@
 import { Annotations, type TerraformResource } from "cdktf";
 import type { IConstruct } from "constructs";
+import { resourceAddress } from "./address";
 import { DATA_GUARD_NAME, type GuardedData } from "./formats/stack-file";
 import { quote } from "./literal";
 import { hashOf } from "./plain-data";
@@ -35,7 +36,7 @@ export class DataGuard {
       .filter(([key]) => !this.releasedKeys.has(key))
       .map(([key, { resources }]) => ({
         key,
-        addresses: resources.map((resource) => `${resource.terraformResourceType}.${resource.friendlyUniqueId}`),
+        addresses: resources.map(resourceAddress),
       }))
       .toSorted((a, b) => (a.key < b.key ? -1 : 1));
   }

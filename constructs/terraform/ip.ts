@@ -61,3 +61,8 @@ export function contains(range: Cidr, address: string): boolean {
 export function overlap(a: Cidr, b: Cidr): boolean {
   return contains(a, b.address) || contains(b, a.address);
 }
+
+/** A checked IPv4 address as a number. */
+export function ipv4Number(address: string): number {
+  return address.split(".").reduce((sum, octet) => sum * 256 + Number(octet), 0);
+}

@@ -76,8 +76,10 @@ export function expression(source: string): string {
   return Token.asString(new Expression(source));
 }
 
+/** As HCL, JSON and YAML all read it. */
+export const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 /** Text with no tokens as a quoted string inside an {@link expression}. */
 export function quote(text: string): string {
-  const escape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `"${text.replace(/["\\$%{}\p{Cc}]/gu, escape)}"`;
+  return `"${text.replace(/["\\$%{}\p{Cc}]/gu, unicodeEscape)}"`;
 }

@@ -37,3 +37,8 @@ export function deepMerge<T>(base: T, patch: DeepPartial<T> | undefined): T {
 export function hashOf(data: unknown, length = 12): string {
   return createHash("sha256").update(JSON.stringify(data)).digest("hex").slice(0, length);
 }
+
+export function firstRepeated(values: readonly string[]): string | undefined {
+  const seen = new Set<string>();
+  return values.find((value) => seen.size === seen.add(value).size);
+}

@@ -123,6 +123,11 @@ export class Stack extends TerraformStack {
     return !first;
   }
 
+  /** Whether it has a provider of this name with no alias. @internal */
+  hasProvider(name: string): boolean {
+    return this.allProviders().some(({ terraformResourceType, alias }) => terraformResourceType === name && !alias);
+  }
+
   /** Whether {@link claim} was called for `what`. @internal */
   declares(what: string): boolean {
     return this.owners.has(what);

@@ -97,6 +97,6 @@ describeWith([needs.terraform(), needs.linux()], "Terraform under the keelson co
     const commandLine = `/proc/${readFileSync(env.PID, "utf8").trim()}/cmdline`;
     await eventually(() => expect(existsSync(commandLine) ? readFileSync(commandLine, "utf8") : "").toBe(""), 10);
     expect(readdirSync(env.TMPDIR)).toEqual([]);
-    expect(readdirSync(`${project.stack("silent").directory}/.terraform/keelson`)).not.toContain(".keelson-lock");
+    expect(readdirSync(`${project.stack("silent").directory}/.terraform/keelson`)).not.toContain("initialised.lock");
   });
 });

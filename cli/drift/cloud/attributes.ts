@@ -1,7 +1,6 @@
 // Where a resource's attributes differ before and after a refresh.
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../shared/json";
-import { pathKey } from "../findings";
 
 export type Path = readonly (string | number)[];
 
@@ -9,10 +8,6 @@ export interface AttributeChange {
   readonly path: Path;
   readonly before: unknown;
   readonly after: unknown;
-}
-
-export function pathText(path: Path): string {
-  return path.map((step, depth) => (typeof step === "number" ? `[${step}]` : pathKey(step, depth === 0))).join("");
 }
 
 /** The value at a path. In configuration, a block that occurs once may be written without its list. */

@@ -1,12 +1,14 @@
 import { UserError } from "../../shared/errors";
+import { formatPath } from "../../shared/field-path";
 import { isObject, type JsonObject } from "../../shared/json";
 import type { Project, ProjectStack } from "../../shared/project";
+import { HIDDEN } from "../../shared/secrecy";
 import { readState, type StateResource, undeployedUpstream } from "../../shared/state";
 import { planStack } from "../../shared/terraform";
 import type { Collector } from "../collector";
-import { deployCommand, type FieldChange, HIDDEN, type Remedy, shellWords, type Subject } from "../findings";
+import { deployCommand, type FieldChange, type Remedy, shellWords, type Subject } from "../findings";
 import { holdsSecret } from "../secrecy";
-import { type AttributeChange, attributeChanges, isMarked, pathText, valueAt } from "./attributes";
+import { type AttributeChange, attributeChanges, isMarked, valueAt } from "./attributes";
 import { MEMBERSHIPS, type Membership } from "./members";
 import { withoutNoise } from "./noise";
 
@@ -107,7 +109,7 @@ function describe(
   drift: Drift["change"] | undefined,
   config?: JsonObject,
 ): Change {
-  const text = pathText(path);
+  const text = formatPath(path);
   const hidden =
     isMarked(drift?.before_sensitive, path) ||
     isMarked(drift?.after_sensitive, path) ||

@@ -1,6 +1,7 @@
 // What changes in a refresh although nobody has changed anything.
+import { formatPath } from "../../shared/field-path";
 import { isObject, type JsonObject } from "../../shared/json";
-import { type AttributeChange, pathText, valueAt } from "./attributes";
+import { type AttributeChange, valueAt } from "./attributes";
 
 /** By resource type, the paths that the cloud maintains, or that mirror another resource. */
 const NOISE: readonly (readonly [type: RegExp, path: RegExp])[] = [
@@ -47,16 +48,16 @@ export function withoutNoise(
   const ignored = (
     isObject(lifecycle) && Array.isArray(lifecycle["ignore_changes"]) ? lifecycle["ignore_changes"] : []
   ).map(String);
-  const paths = new Set(changes.map(({ path }) => pathText(path)));
+  const paths = new Set(changes.map(({ path }) => formatPath(path)));
   const hasParts = [...types].some((other) => other.startsWith(`${type}_`));
   return changes.filter(({ path }) => {
-    const text = pathText(path);
+    const text = formatPath(path);
     const [top = "", ...rest] = path;
     const declared = valueAt(config, path);
     if (ignored.some((prefix) => text.startsWith(prefix) && /^($|[.[])/.test(text.slice(prefix.length)))) return false;
     if (SIZES.test(text)) return /^\d+$/.test(String(declared));
     const twin = MERGED[top];
-    if (twin && paths.has(pathText([twin, ...rest]))) return false;
+    if (twin && paths.has(formatPath([twin, ...rest]))) return false;
     if (declared !== undefined && !isObject(declared)) return true;
     if (hasParts && config?.[top] === undefined && MIRRORS[type]?.test(String(top))) return false;
     return !NOISE.some(([types, pattern]) => types.test(type) && pattern.test(text));

@@ -1,10 +1,9 @@
 import { UserError } from "../../shared/errors";
+import { HELM_TYPE } from "../../shared/helm";
 import { isObject, type JsonObject } from "../../shared/json";
 import { type KubernetesObject, kubernetesType, MANIFEST_TYPE, objectFromValues } from "../../shared/kubernetes-object";
 import type { StateResource } from "../../shared/state";
 import { sensitiveValues } from "../secrecy";
-
-export const HELM_TYPE = "helm_release";
 
 /** What one object in the cluster should be. */
 export interface Baseline {

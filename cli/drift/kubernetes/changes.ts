@@ -1,5 +1,6 @@
 import type { LiveObject } from "../../shared/kubernetes-api";
-import { type FieldChange, HIDDEN } from "../findings";
+import { HIDDEN } from "../../shared/secrecy";
+import type { FieldChange } from "../findings";
 import { holdsSecret } from "../secrecy";
 import type { Baseline } from "./baseline";
 import { type Difference, pathOf, stepsTo } from "./differences";

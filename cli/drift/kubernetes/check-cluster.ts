@@ -1,11 +1,12 @@
-import { cached } from "../../shared/concurrency";
+import { groupOf } from "../../../constructs/terraform/formats/object-types";
+import { groupBy } from "../../shared/collections";
 import { UserError } from "../../shared/errors";
+import { HELM_TYPE } from "../../shared/helm";
 import { isObject } from "../../shared/json";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
-import { groupOf } from "../../shared/kubernetes-inventory";
 import { kubernetesType } from "../../shared/kubernetes-object";
 import type { StateResource } from "../../shared/state";
-import { type Baseline, baselineOf, HELM_TYPE } from "./baseline";
+import { type Baseline, baselineOf } from "./baseline";
 import { describeChange, recreation } from "./changes";
 import type { Context, Target } from "./context";
 import type { Difference } from "./differences";
@@ -30,8 +31,7 @@ export async function checkCluster(context: Context, resources: readonly StateRe
   }
   const known: Target[] = [];
   const check = async (baselines: readonly Baseline[]): Promise<void> => {
-    const kinds = new Map<string, Baseline[]>();
-    for (const each of baselines) cached(kinds, `${each.apiVersion} ${each.kind}`, () => []).push(each);
+    const kinds = groupBy(baselines, (each) => `${each.apiVersion} ${each.kind}`);
     await Promise.all([...kinds.values()].map((ofKind) => found.attempt(() => checkKind(context, ofKind, known))));
   };
   const checkRelease = async (release: StateResource): Promise<void> =>

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { ClientConnection } from "../../../constructs/terraform/formats/stack-file";
-import { cached } from "../../shared/concurrency";
+import { cached } from "../../shared/collections";
 import { connectionOf, kubectlFor } from "../../shared/kubectl";
 import { KubernetesApi } from "../../shared/kubernetes-api";
 import { Inventory } from "../../shared/kubernetes-inventory";

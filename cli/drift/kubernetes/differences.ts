@@ -1,7 +1,7 @@
 // Finds where two objects differ, and who owns each place. Whether a difference is drift is for the caller's judge.
+import { extendPath } from "../../shared/field-path";
 import { isObject, type JsonObject } from "../../shared/json";
 import { isMeaningfulWhenEmpty, isSameScalar, ORDERED_LISTS, USER_MAPS } from "../../shared/server-defaults";
-import { pathKey } from "../findings";
 import { type Claim, claimsOnField, claimsOnItem } from "./writers";
 
 /** A place in the live object. */
@@ -44,11 +44,10 @@ export const stepsTo = (place: Place): Place[] => (place.up ? [...stepsTo(place.
 
 /** As in `spec.containers[name=web].image`. */
 export function pathOf(place: Place): string {
-  return stepsTo(place)
-    .map(({ key, index, identity }, depth) =>
-      index === undefined ? pathKey(key, depth === 0) : `[${identity?.join("=") ?? index}]`,
-    )
-    .join("");
+  return stepsTo(place).reduce(
+    (path, { key, index, identity }) => (identity ? `${path}[${identity.join("=")}]` : extendPath(path, index ?? key)),
+    "",
+  );
 }
 
 const own = (object: unknown, key: string): unknown =>

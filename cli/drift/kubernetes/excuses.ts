@@ -1,13 +1,13 @@
 // Differences that only the code, or another object in the cluster, can explain.
 import { isDeepStrictEqual } from "node:util";
+import { groupOf, isBuiltIn } from "../../../constructs/terraform/formats/object-types";
 import { isObject } from "../../shared/json";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
-import { groupOf, type Inventory } from "../../shared/kubernetes-inventory";
+import type { Inventory } from "../../shared/kubernetes-inventory";
 import type { ProjectStack } from "../../shared/project";
 import type { Baseline } from "./baseline";
 import type { Context, Target } from "./context";
 import { type Difference, pathOf, type Place, stepsTo } from "./differences";
-import { isBuiltIn } from "./judge";
 
 const AUTOSCALERS: ApiResource = {
   apiVersion: "autoscaling/v2",

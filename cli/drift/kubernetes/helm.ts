@@ -3,11 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { ManifestError, parseDocuments } from "../../../constructs/terraform/formats/yaml-documents";
 import { UserError } from "../../shared/errors";
+import { revisionOf } from "../../shared/helm";
 import { isObject, type JsonObject } from "../../shared/json";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
+import { HIDDEN, spellingsOf, stringsIn } from "../../shared/secrecy";
 import type { StateResource } from "../../shared/state";
-import { deployCommand, type FieldChange, HIDDEN, shellWords, type Subject } from "../findings";
-import { sensitiveValues, stringsIn } from "../secrecy";
+import { deployCommand, type FieldChange, shellWords, type Subject } from "../findings";
+import { sensitiveValues } from "../secrecy";
 import { base64Values, type Baseline } from "./baseline";
 import type { Context } from "./context";
 import { rollbackCommand } from "./remedies";
@@ -110,8 +112,6 @@ export async function checkRelease(context: Context, resource: StateResource): P
   });
 }
 
-const revisionOf = (record: LiveObject): number => Number(record.metadata.labels?.["version"]);
-
 function helm({ cluster }: Context, { namespace, name }: Subject, verb: string): string {
   return `${cluster.helm} ${shellWords("-n", namespace ?? "", verb, name)}`;
 }
@@ -188,7 +188,7 @@ function secretsOf(resource: StateResource, release: Release): string[] {
     stringsIn([documents.map((text) => parseYaml(text, resource.address)), resource.attributes["set"]]),
   );
   const secrets = [...marked, ...stringsIn(release.config).filter((text) => !open.has(text))];
-  return secrets.flatMap((text) => [text, Buffer.from(text).toString("base64"), encodeURIComponent(text)]);
+  return secrets.flatMap(spellingsOf);
 }
 
 function parseYaml(text: string, address: string): readonly unknown[] {

@@ -1,5 +1,6 @@
 // Which differences between a baseline and a live object are drift.
 import { Marks } from "../../../constructs/terraform/formats/marks";
+import { isBuiltIn } from "../../../constructs/terraform/formats/object-types";
 import { isObject, type JsonObject } from "../../shared/json";
 import type { LiveObject } from "../../shared/kubernetes-api";
 import { isBookkeeping, isServerDefault, USER_MAPS } from "../../shared/server-defaults";
@@ -98,11 +99,6 @@ function inferredData(baseline: Baseline, live: LiveObject, claims: readonly Cla
   };
   return Object.fromEntries(keys.map((key) => [key, takenOver(key) ? OTHER_VALUE : (data[key] ?? OTHER_VALUE)]));
 }
-
-const BUILT_IN_GROUP =
-  /^([^.]*|(networking|storage|rbac\.authorization|scheduling|node|admissionregistration|apiextensions|apiregistration)\.k8s\.io\/.*)$/;
-
-export const isBuiltIn = (apiVersion: string): boolean => BUILT_IN_GROUP.test(apiVersion);
 
 function judgeFor({ source, kind, apiVersion }: Baseline, { declaredIntact, claims: all }: Evidence): Judge {
   const builtIn = isBuiltIn(apiVersion);

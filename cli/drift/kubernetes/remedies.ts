@@ -1,8 +1,8 @@
 // A patch is preferred to a deploy: it also undoes what the provider cannot see, it never replaces an object, and it
 // ships no code that happens to be waiting.
 import { Marks, FIELD_MANAGER } from "../../../constructs/terraform/formats/marks";
+import { groupOf } from "../../../constructs/terraform/formats/object-types";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
-import { groupOf } from "../../shared/kubernetes-inventory";
 import { deployCommand, type Remedy, shellWords, type Subject } from "../findings";
 import { type Baseline, isWriteOnly } from "./baseline";
 import type { Change } from "./changes";

@@ -1,23 +1,15 @@
-import { cached } from "../../shared/concurrency";
+import { groupOf } from "../../../constructs/terraform/formats/object-types";
+import { cached } from "../../shared/collections";
 import { messageOf, UserError } from "../../shared/errors";
+import { HELM_TYPE } from "../../shared/helm";
 import type { ApiResource, LiveObject } from "../../shared/kubernetes-api";
-import { groupOf } from "../../shared/kubernetes-inventory";
 import type { ProjectStack } from "../../shared/project";
+import { IN_EVERY_NAMESPACE, RECORD_KINDS } from "../../shared/server-defaults";
 import { readState } from "../../shared/state";
-import { baselineOf, HELM_TYPE, isComparedDirectly } from "./baseline";
+import { baselineOf, isComparedDirectly } from "./baseline";
 import type { Context, Target } from "./context";
 import { remedyForUnmanaged } from "./remedies";
 import { makerOf, writersOf } from "./writers";
-
-/** Records that come and go in great numbers, and that declare nothing. */
-const TRANSIENT = new Set([
-  "Event",
-  "Lease",
-  "Endpoints",
-  "ControllerRevision",
-  "CiliumEndpoint",
-  "CSIStorageCapacity",
-]);
 
 /** Has the server leave out what built-in controllers make, which is most of a large cluster. */
 const NOT_FROM_CONTROLLERS: Readonly<Record<string, string>> = {
@@ -25,8 +17,6 @@ const NOT_FROM_CONTROLLERS: Readonly<Record<string, string>> = {
   ReplicaSet: "!pod-template-hash",
   EndpointSlice: "endpointslice.kubernetes.io/managed-by!=endpointslice-controller.k8s.io",
 };
-
-const IN_EVERY_NAMESPACE = new Set(["ServiceAccount/default", "ConfigMap/kube-root-ca.crt"]);
 
 interface Candidates {
   readonly resource: ApiResource;
@@ -43,7 +33,7 @@ export async function listCandidates(
 ): Promise<Candidates[]> {
   if (namespaces.length === 0) return [];
   const kinds = (await cluster.inventory.storedKinds()).filter(
-    ({ kind, namespaced }) => namespaced && !TRANSIENT.has(kind),
+    ({ kind, namespaced }) => namespaced && kind !== "Endpoints" && !RECORD_KINDS.has(kind),
   );
   const candidates: Candidates[] = [];
   const list = async (resource: ApiResource, namespace: string): Promise<void> => {

@@ -1,6 +1,6 @@
 // Who wrote what, from an object's managedFields.
 import { FIELD_MANAGER } from "../../../constructs/terraform/formats/marks";
-import { cached } from "../../shared/concurrency";
+import { cached } from "../../shared/collections";
 import { isObject, type JsonObject } from "../../shared/json";
 import type { LiveObject, ManagedFields } from "../../shared/kubernetes-api";
 import type { Writer } from "../findings";

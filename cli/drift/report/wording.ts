@@ -1,6 +1,7 @@
 // What the terminal and Markdown reports say alike.
 import { count, shorten } from "../../shared/markdown";
-import { type FieldChange, type Finding, HIDDEN, type StackReport, type Writer } from "../findings";
+import { HIDDEN } from "../../shared/secrecy";
+import type { FieldChange, Finding, StackReport, Writer } from "../findings";
 
 const LONGEST_VALUE = 160;
 const CONTEXT = 40;

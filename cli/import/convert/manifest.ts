@@ -1,3 +1,4 @@
+import { isBuiltIn } from "../../../constructs/terraform/formats/object-types";
 import { isObject } from "../../shared/json";
 import { isServerDefault, USER_MAPS } from "../../shared/server-defaults";
 import { call, code, library } from "../code";
@@ -27,9 +28,8 @@ function withoutDefaults(value: unknown, parentKey: string): unknown {
 /** Adopts an object as it is, in Kubernetes' own spelling. */
 export function addManifest(stack: StackCode, candidate: Candidate): void {
   const { apiVersion, kind } = candidate.object;
-  const builtIn = !apiVersion.includes(".") || apiVersion.includes(".k8s.io/");
   const fields =
-    builtIn && kind !== "CustomResourceDefinition" && !apiVersion.startsWith("gateway.")
+    isBuiltIn(apiVersion) && kind !== "CustomResourceDefinition"
       ? withoutDefaults(candidate.fields.value, "")
       : candidate.fields.value;
   const object = { apiVersion, kind, metadata: { name: candidate.name, ...candidate.metadata }, ...(fields as object) };

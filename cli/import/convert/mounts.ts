@@ -1,3 +1,4 @@
+import { DECIMAL_MODES } from "../../../constructs/terraform/formats/object-types";
 import { Code } from "../code";
 import { type Fields, some } from "../fields";
 import type { StackCode } from "../program";
@@ -115,7 +116,7 @@ export class PodVolumes {
     const mode = source.get<number>("defaultMode");
     // What `files` cannot say, the provider's own volume can.
     const plain = items.every((item) => item.value["mode"] === undefined) && Object.keys(paths).length === items.length;
-    if (!plain || [400, 440, 444].includes(mode ?? 0)) return undefined;
+    if (!plain || DECIMAL_MODES.includes(mode ?? 0)) return undefined;
     const files = secret
       ? this.stack.refer("Secret", secret.raw("secretName"))
       : this.stack.refer("ConfigMap", source.raw("name"));

@@ -1,4 +1,4 @@
-import { cached } from "../../shared/concurrency";
+import { groupBy } from "../../shared/collections";
 import { call, code, library, type Reference } from "../code";
 import { some } from "../fields";
 import type { Program, StackCode } from "../program";
@@ -12,12 +12,6 @@ import { attachServices, draftService, type ServiceDraft, serviceProps } from ".
 import { draftWorkload, isWorkload, type WorkloadDraft } from "./workload";
 
 const ENFORCE = "pod-security.kubernetes.io/enforce";
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) cached(groups, keyOf(item), () => []).push(item);
-  return groups;
-}
 
 /** Turns the objects of one namespace into constructs, and marks those that it adopts. */
 export class NamespaceConverter {

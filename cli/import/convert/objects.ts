@@ -1,4 +1,5 @@
-import { cached } from "../../shared/concurrency";
+import { groupOf } from "../../../constructs/terraform/formats/object-types";
+import { cached } from "../../shared/collections";
 import { UserError } from "../../shared/errors";
 import type { LiveObject } from "../../shared/kubernetes-api";
 import { code, library } from "../code";
@@ -36,7 +37,7 @@ function sortOut(objects: readonly LiveObject[], program: Program): Map<string |
     if (owner) program.leftOut.push(owner);
     else if (obstacle) program.findings.push(`${nameOf(object)} is left out: ${obstacle}.`);
     else {
-      const identity = `${object.apiVersion.replace(/\/?v[^/]*$/, "")} ${nameOf(object)}`;
+      const identity = `${groupOf(object.apiVersion)} ${nameOf(object)}`;
       if (seen.has(identity))
         throw new UserError(`${nameOf(object)} is given twice. Import only the one that is deployed.`);
       seen.add(identity);

@@ -1,13 +1,9 @@
+import { append } from "../../shared/collections";
+import { mermaidLabel } from "../../shared/mermaid";
 import { ENTITY_ENDS, EXTERNAL, type Analysis } from "../analysis";
-import { append } from "../selectors";
 import { byCluster, caveatLines, endNamer } from "./text";
 
 const OUTSIDE_KINDS = new Set([EXTERNAL, "Host", ...Object.values(ENTITY_ENDS).map(({ kind }) => kind)]);
-
-/** Names are written as character codes wherever Mermaid, Markdown or HTML might read them as markup. */
-function label(text: string): string {
-  return `"${text.replace(/[^A-Za-z0-9 ./,:-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
-}
 
 /** A flowchart with a box for each cluster and namespace. */
 export function* mermaidLines(analysis: Analysis): Generator<string> {
@@ -23,8 +19,8 @@ export function* mermaidLines(analysis: Analysis): Generator<string> {
       if (key === undefined) {
         nodes.set(text, (key = `n${serial++}`));
         const slash = text.indexOf("/");
-        if (OUTSIDE_KINDS.has(kind)) append(boxes, "", `${key}([${label(text)}])`);
-        else append(boxes, text.slice(0, slash), `${key}[${label(text.slice(slash + 1))}]`);
+        if (OUTSIDE_KINDS.has(kind)) append(boxes, "", `${key}([${mermaidLabel(text)}])`);
+        else append(boxes, text.slice(0, slash), `${key}[${mermaidLabel(text.slice(slash + 1))}]`);
       }
       return key;
     }
@@ -33,17 +29,17 @@ export function* mermaidLines(analysis: Analysis): Generator<string> {
       node(row.to, row.toKind);
     }
 
-    yield `  subgraph g${serial++}[${label(cluster)}]`;
+    yield `  subgraph g${serial++}[${mermaidLabel(cluster)}]`;
     for (const [namespace, members] of boxes) {
-      if (namespace !== "") yield `    subgraph g${serial++}[${label(namespace)}]`;
+      if (namespace !== "") yield `    subgraph g${serial++}[${mermaidLabel(namespace)}]`;
       for (const member of members) yield `${namespace === "" ? "" : "  "}    ${member}`;
       if (namespace !== "") yield "    end";
     }
     yield "  end";
     for (const row of rows) {
-      yield `  ${node(row.from, row.fromKind)} -->|${label(row.ports.join(", "))}| ${node(row.to, row.toKind)}`;
+      yield `  ${node(row.from, row.fromKind)} -->|${mermaidLabel(row.ports.join(", "))}| ${node(row.to, row.toKind)}`;
     }
   }
   // A comment would not show in the picture, and a picture without them could mislead.
-  for (const caveat of caveatLines({ ...analysis, warnings: [] })) yield `  n${serial++}>${label(caveat)}]`;
+  for (const caveat of caveatLines({ ...analysis, warnings: [] })) yield `  n${serial++}>${mermaidLabel(caveat)}]`;
 }

@@ -1,7 +1,7 @@
+import { groupBy } from "../../shared/collections";
 import { count, oneLine } from "../../shared/markdown";
 import type { Analysis, Connection } from "../analysis";
 import type { Answer, Verdict } from "../question";
-import { append } from "../selectors";
 
 /** A longer end, such as a list of exceptions, runs over its column instead of widening it. */
 const WIDEST_COLUMN = 56;
@@ -20,9 +20,7 @@ export function endNamer(connections: readonly Connection[]): (id: string, kind:
 }
 
 export function byCluster(connections: readonly Connection[]): Map<string, Connection[]> {
-  const groups = new Map<string, Connection[]>();
-  for (const connection of connections) append(groups, connection.cluster, connection);
-  return groups;
+  return groupBy(connections, ({ cluster }) => cluster);
 }
 
 export function* tableLines({ connections }: Analysis): Generator<string> {

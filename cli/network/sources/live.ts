@@ -66,15 +66,13 @@ async function list(api: KubernetesApi, resource: ApiResource): Promise<LiveObje
 /** Every kind of policy that this cluster serves, besides the standard one. */
 async function otherPolicyKinds(api: KubernetesApi, warnings: string[]): Promise<ApiResource[]> {
   type Groups = { groups: { name: string; versions: { groupVersion: string }[] }[] };
-  type Resources = { resources?: { name: string; kind: string; namespaced: boolean }[] };
   const versions = ((await api.get<Groups>("/apis"))?.groups ?? [])
     .filter(({ name }) => name.includes(".") && name !== "networking.k8s.io")
     .flatMap((group) => group.versions.map((version) => version.groupVersion));
   const served = await Promise.all(
     versions.map(async (apiVersion) => {
       try {
-        const resources = (await api.get<Resources>(`/apis/${apiVersion}`))?.resources ?? [];
-        return resources.map(({ name, kind, namespaced }) => ({ apiVersion, kind, plural: name, namespaced }));
+        return await api.resourcesOf(apiVersion);
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         warnings.push(`The API ${apiVersion} does not answer, so any policies in it are missing: ${messageOf(error)}`);
@@ -86,8 +84,7 @@ async function otherPolicyKinds(api: KubernetesApi, warnings: string[]): Promise
   for (const resource of served.flat()) {
     const group = groupOf(resource);
     const key = `${group}/${resource.kind}`;
-    if (!resource.plural.includes("/") && isPolicyKind(group, resource.kind) && !kinds.has(key))
-      kinds.set(key, resource);
+    if (isPolicyKind(group, resource.kind) && !kinds.has(key)) kinds.set(key, resource);
   }
   return [...kinds.values()];
 }

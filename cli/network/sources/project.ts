@@ -37,9 +37,8 @@ export function readStacksOrClusters(patterns: readonly string[], flags: SourceF
     if (flags.live && (flags.context || flags.kubeconfig || (patterns.length === 0 && !isInProject()))) {
       if (patterns.length > 0) throw new UserError("Name either stacks, or --context and --kubeconfig, not both.");
       const kubectl = await kubectlForContext(flags);
-      const name = kubectl.args.findLast((arg) => arg.startsWith("--context="))?.slice("--context=".length) ?? "live";
-      progress.update(`Reading cluster ${name}`);
-      return { clusters: [await readLiveCluster(name, kubectl)] };
+      progress.update(`Reading cluster ${kubectl.context}`);
+      return { clusters: [await readLiveCluster(kubectl.context, kubectl)] };
     }
 
     const project = await loadProject({ skipSynth: flags.skipSynth, progress });

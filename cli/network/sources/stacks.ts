@@ -1,9 +1,8 @@
-import { cached } from "../../shared/concurrency";
-import { isObject } from "../../shared/json";
+import { groupBy } from "../../shared/collections";
 import { kubernetesType, MANIFEST_TYPE, objectFromConfig, UNKNOWN } from "../../shared/kubernetes-object";
 import type { ProjectStack } from "../../shared/project";
 import { groupOf, type NetworkObject } from "../field";
-import { isPolicyKind, matters, type ClusterObjects } from "../inventory";
+import { type ClusterObjects, isPolicyKind, matters, readable } from "../inventory";
 
 /** Plain cdktf stacks that name one context or host are on one cluster. */
 export function clusterNameOf(stack: ProjectStack): string {
@@ -21,27 +20,16 @@ export function objectsOf(stack: ProjectStack): NetworkObject[] {
     return Object.values(resources).flatMap((config) => {
       const object = objectFromConfig(type, config);
       if (object === undefined || !matters(object)) return [];
-      return isPolicyKind(groupOf(object), object.kind) ? object : (withoutUnknowns(object) as NetworkObject);
+      return isPolicyKind(groupOf(object), object.kind)
+        ? object
+        : (readable(object, (part) => part === UNKNOWN) as NetworkObject);
     });
   });
 }
 
-/** A computed block of a workload, such as its ports, is read as absent. */
-function withoutUnknowns(value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => item !== UNKNOWN).map(withoutUnknowns);
-  if (!isObject(value)) return value;
-  const known: Record<string, unknown> = {};
-  for (const key in value) {
-    if (value[key] !== UNKNOWN || key === "name" || key === "namespace") known[key] = withoutUnknowns(value[key]);
-  }
-  return known;
-}
-
 /** What synthesized stacks put into each cluster. It needs no cluster, state or credentials. */
 export function clustersOfStacks(stacks: readonly ProjectStack[]): ClusterObjects[] {
-  const byCluster = new Map<string, ProjectStack[]>();
-  for (const stack of stacks) cached(byCluster, clusterNameOf(stack), () => []).push(stack);
-  return [...byCluster].flatMap(([cluster, members]) => {
+  return [...groupBy(stacks, clusterNameOf)].flatMap(([cluster, members]) => {
     const locations = new Map(
       members.flatMap((stack) => objectsOf(stack).map((object) => [object, `stack ${stack.name}`] as const)),
     );

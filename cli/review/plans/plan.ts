@@ -3,11 +3,12 @@ import { UserError } from "../../shared/errors";
 import { isObject, type JsonObject } from "../../shared/json";
 import { kubernetesType } from "../../shared/kubernetes-types";
 import { shorten } from "../../shared/markdown";
+import { stringsIn } from "../../shared/secrecy";
 import { withUnknowns } from "../../shared/terraform-values";
 import { describeChange, type RawChange } from "../change";
 import { isSame } from "../field-diff";
 import type { Action, Change, Guard } from "../model";
-import { scrubber, stringsIn, uniteMasks } from "../secrets";
+import { scrubber, uniteMasks } from "../secrets";
 import { at, textAt, textsAt } from "../values";
 
 export const REMEDY = "Write it with: terraform plan -out=tfplan && terraform show -json tfplan > plan.json";

@@ -1,5 +1,5 @@
 import { groupOf, type NetworkObject } from "../../network/field";
-import { isPolicyKind } from "../../network/inventory";
+import { isPolicyKind, readable } from "../../network/inventory";
 import { isWorkload } from "../../network/workloads";
 import type { JsonObject } from "../../shared/json";
 import { count } from "../../shared/markdown";
@@ -54,17 +54,5 @@ function networkObject(view: JsonObject | undefined): NetworkObject[] {
   if (view?.metadata === undefined) return [];
   const object = view as unknown as NetworkObject;
   if (isPolicyKind(groupOf(object), object.kind)) return [object];
-  return object.kind === "Namespace" || isWorkload(object) ? [readable(object) as NetworkObject] : [];
-}
-
-/** Leaves out what is unknown or hidden. */
-function readable(value: unknown): unknown {
-  if (Array.isArray(value)) return value.filter((item) => !isOpaque(item)).map(readable);
-  if (typeof value !== "object" || value === null) return value;
-  const known: Record<string, unknown> = {};
-  for (const key in value) {
-    const item = (value as JsonObject)[key];
-    if (key === "name" || key === "namespace" || !isOpaque(item)) known[key] = readable(item);
-  }
-  return known;
+  return object.kind === "Namespace" || isWorkload(object) ? [readable(object, isOpaque) as NetworkObject] : [];
 }

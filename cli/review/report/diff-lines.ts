@@ -1,9 +1,10 @@
 import { isObject } from "../../shared/json";
 import { shorten } from "../../shared/markdown";
+import { hasSecretName, HIDDEN, labelOf, labelOfItem, withoutLikelySecrets } from "../../shared/secrecy";
 import { UNKNOWN } from "../../shared/terraform-values";
-import { diffFields, type FieldChange, isAbsent, labelOf, unmatched } from "../field-diff";
+import { diffFields, type FieldChange, isAbsent, unmatched } from "../field-diff";
 import type { Change } from "../model";
-import { hasSecretName, HIDDEN, HIDDEN_AND_CHANGED, isOpaque, withoutLikelySecrets } from "../secrets";
+import { HIDDEN_AND_CHANGED, isOpaque } from "../secrets";
 import { embeddedJson } from "../values";
 
 const LONGEST_VALUE = 1000;
@@ -44,10 +45,6 @@ function overlap(a: string, b: string): boolean {
 const isScalar = (value: unknown) => typeof value !== "object" || value === null;
 const isMultiline = (value: unknown): value is string => typeof value === "string" && value.trimEnd().includes("\n");
 const linesOf = (text: string) => withoutLikelySecrets(text).trimEnd().split("\n");
-
-/** Arguments often come as a flag and then its value. */
-const labelOfItem = (label: string, previous: unknown) =>
-  typeof previous === "string" && /^--?[\w-]+$/.test(previous) ? previous : label;
 
 function inline(label: string, value: unknown): string {
   if (Array.isArray(value))

@@ -1,14 +1,12 @@
 import { fenced, shorten } from "../../shared/markdown";
+import { mermaidLabel } from "../../shared/mermaid";
 import type { ConnectionChange } from "../model";
 
 /** More arrows than this make a picture that says less than the table. */
 const MOST_ARROWS = 15;
 const STYLES = { allowed: "stroke:#2da44e,stroke-width:2px", lost: "stroke:#cf222e,stroke-width:2px" };
 
-/** Mermaid reads `#59;` as a character, and nothing in it as markup. */
-function label(value: string): string {
-  return `"${shorten(value, 60).replace(/[^A-Za-z\d ./,:+-]/gu, (char) => `#${char.codePointAt(0)};`)}"`;
-}
+const label = (value: string) => mermaidLabel(shorten(value, 60));
 
 export function connectionGraph(connections: readonly ConnectionChange[]): string {
   const shown = connections.slice(0, MOST_ARROWS);

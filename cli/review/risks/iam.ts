@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from "../../shared/json";
 import { code } from "../../shared/markdown";
+import { HIDDEN, stringsIn } from "../../shared/secrecy";
 import { isSame } from "../field-diff";
 import type { Change } from "../model";
-import { HIDDEN, stringsIn } from "../secrets";
 import { at, embeddedJson, markOf, objectsAt, textAt, textsAt } from "../values";
 import type { Grant, GrantReader } from "./grants";
 

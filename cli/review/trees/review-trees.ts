@@ -1,6 +1,6 @@
 import { clusterNameOf, objectsOf } from "../../network/sources/stacks";
 import { withTemporaryFolder } from "../../shared/cleanup";
-import { cached } from "../../shared/concurrency";
+import { groupBy } from "../../shared/collections";
 import { code, count, shorten } from "../../shared/markdown";
 import type { Progress } from "../../shared/progress";
 import { findProjectRoot, loadProject, matchesStack, type ProjectStack, selectStacks } from "../../shared/project";
@@ -97,9 +97,7 @@ function pairUp(base: readonly BaseStack[], head: readonly ProjectStack[]): Pair
 
 /** From every stack of a cluster, planned or not: the other half of a connection may be in any of them. */
 function connectionsOf(pairs: readonly Pair[]): ConnectionReport {
-  const clusters = new Map<string, Pair[]>();
-  for (const pair of pairs) cached(clusters, clusterNameOf(pair.head), () => []).push(pair);
-  const reports = [...clusters]
+  const reports = [...groupBy(pairs, ({ head }) => clusterNameOf(head))]
     .filter(([, members]) => members.some(({ isChanged }) => isChanged))
     .map(([cluster, members]) => diffConnections(cluster, members.map(stackObjects)));
   return {

@@ -2,6 +2,7 @@ import { checkName } from "../../cluster/names";
 import { canonicalBytes, type Quantity } from "../../cluster/quantity";
 import type { StorageClass } from "../../storage/storage-class";
 import { InputError, requireInteger, requireLiteral } from "../../terraform/errors";
+import { firstRepeated } from "../../terraform/plain-data";
 import { type CephPlacement, mergePlacement, placementOf } from "./placement";
 import type { Capacity, FailureDomain } from "./redundancy";
 
@@ -68,7 +69,7 @@ const NOTHING = { useAllNodes: false, useAllDevices: false };
 
 function requireDistinct(prop: string, names: readonly string[]): void {
   if (names.length === 0) throw new InputError(`${prop} is empty. Name at least one.`);
-  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  const repeated = firstRepeated(names);
   if (repeated !== undefined) throw new InputError(`${prop} has "${repeated}" twice. Keep one.`);
 }
 

@@ -1,7 +1,7 @@
 import { checkLabels } from "../../cluster/names";
 import { unlessEmpty } from "../../terraform/plain-data";
 import { type Resources, resourcesOf } from "../../workloads/pod/resources";
-import type { SchedulingProps, Toleration } from "../../workloads/pod/scheduling";
+import { type SchedulingProps, type Toleration, tolerationOf } from "../../workloads/pod/scheduling";
 
 /** Where some of Rook's pods may run. */
 export type CephPlacement = Pick<SchedulingProps, "nodeSelector" | "tolerations">;
@@ -15,13 +15,7 @@ export function mergePlacement(first: CephPlacement = {}, second: CephPlacement 
 }
 
 export function tolerationsOf(tolerations: readonly Toleration[] | undefined) {
-  return unlessEmpty(tolerations)?.map(({ key, value, effect, seconds }) => ({
-    key,
-    operator: value === undefined ? "Exists" : "Equal",
-    value,
-    effect,
-    tolerationSeconds: seconds,
-  }));
+  return unlessEmpty(tolerations)?.map(tolerationOf);
 }
 
 /** Rook has no node selector, so it becomes an affinity. */

@@ -11,6 +11,7 @@ import type { Peers } from "../../network/connect";
 import { customObject } from "../../network/custom-object";
 import { Peer } from "../../network/peer";
 import type { AllowOptions, Pods } from "../../network/pods";
+import { DNS_PORTS } from "../../network/profile-targets";
 import { beforeSynth } from "../../terraform/before-synth";
 import { checked, hasToken, InputError, reportError } from "../../terraform/errors";
 import { singleAddressCidr } from "../../terraform/ip";
@@ -21,7 +22,7 @@ import { SecretValue } from "../../terraform/secret-value";
 import type { ContainerProps } from "../../workloads/pod/props";
 import { Service } from "../../workloads/service";
 import { StatefulSet } from "../../workloads/stateful-set";
-import { ANY_CONTROLLER_PORTS, DNS_PORTS, RPC_PORTS, SERVED_PORTS } from "./ports";
+import { ANY_CONTROLLER_PORTS, RPC_PORTS, SERVED_PORTS } from "./ports";
 import type { SambaDomainControllerProps } from "./props";
 import { checkProps, MAX_NAME_SERVERS, namesOf, parameterLines } from "./settings";
 

@@ -37,5 +37,3 @@ export const ANY_CONTROLLER_PORTS: readonly Port[] = [
   ...FIXED_PORTS.map(({ port, protocol }) => ({ port, protocol })),
   { port: RPC_PORTS.first, endPort: 65535 },
 ];
-
-export const DNS_PORTS: readonly Port[] = [{ port: 53 }, { port: 53, protocol: "UDP" }];

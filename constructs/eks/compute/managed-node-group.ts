@@ -1,6 +1,7 @@
 import { EksNodeGroup } from "@cdktf/provider-aws/lib/eks-node-group";
 import { type TerraformResource, Token } from "cdktf";
 import type { Construct } from "constructs";
+import { resourceAddress } from "../../terraform/address";
 import { declare } from "../../terraform/declare";
 import { expression } from "../../terraform/literal";
 import type { Role } from "../identity/role";
@@ -21,7 +22,7 @@ export function declareManagedNodeGroup(
 ): TerraformResource {
   const { name, min, max } = group;
   const template = declareLaunchTemplate(scope, group, environment);
-  const templateVersion = `${template.terraformResourceType}.${template.friendlyUniqueId}.latest_version`;
+  const templateVersion = `${resourceAddress(template)}.latest_version`;
   const desiredSize = group.autoscaled ? Token.asNumber(live.sizeWithin(name, min, max)) : min;
   return declare(scope, EksNodeGroup, [environment.clusterName, name], {
     clusterName: environment.clusterName,

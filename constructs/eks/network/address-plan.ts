@@ -1,5 +1,6 @@
 import { IPv4, isValidCIDR } from "ipaddr.js";
 import { InputError, requireLiteral } from "../../terraform/errors";
+import { ipv4Number, overlap, parseCidr } from "../../terraform/ip";
 
 export type IpFamily = "ipv4" | "ipv6";
 export type SubnetTier = "private" | "public" | "control-plane" | "endpoints" | "pods";
@@ -14,8 +15,6 @@ export interface PlannedSubnet {
 
 const ZONE_LETTERS = "abcdef";
 
-const numberOf = (address: IPv4) => address.octets.reduce((sum, octet) => sum * 256 + octet, 0);
-
 /** An IPv4 network, as its first address and its prefix length. */
 export function parseNetwork(prop: string, cidr: string, shortest: number, longest: number): [number, number] {
   if (!IPv4.isValidCIDRFourPartDecimal(requireLiteral(prop, cidr))) {
@@ -26,15 +25,14 @@ export function parseNetwork(prop: string, cidr: string, shortest: number, longe
     throw new InputError(`${prop} is "${cidr}". Use a prefix length from /${shortest} to /${longest}.`);
   }
   const network = IPv4.networkAddressFromCIDR(cidr);
-  if (numberOf(network) !== numberOf(address)) {
+  if (network.toString() !== address.toString()) {
     throw new InputError(`${prop} "${cidr}" has host bits set. Did you mean "${network.toString()}/${bits}"?`);
   }
-  return [numberOf(address), bits];
+  return [ipv4Number(address.toString()), bits];
 }
 
 export function overlaps(a: string, b: string): boolean {
-  const [[first, firstBits], [second, secondBits]] = [IPv4.parseCIDR(a), IPv4.parseCIDR(b)];
-  return first.match(second, Math.min(firstBits, secondBits));
+  return overlap(parseCidr("A range", a), parseCidr("A range", b));
 }
 
 export function checkCidrs(prop: string, cidrs: readonly string[] | undefined): void {

@@ -4,6 +4,7 @@ import type { ObjectProps } from "../../cluster/kubernetes-object";
 import { checkName } from "../../cluster/names";
 import type { TrafficSource } from "../../cluster/network-profile";
 import { NamespacedObject } from "../../cluster/object-construct";
+import { checkList } from "../../terraform/checks";
 import { checked, hasToken, InputError, requireInteger, requireLiteral } from "../../terraform/errors";
 import { unlessEmpty } from "../../terraform/plain-data";
 import { customObject } from "../custom-object";
@@ -13,7 +14,7 @@ import { targetOf } from "../resolve-peer";
 import { NAMESPACE_NAME } from "../selector";
 import { declaredGateways, GATEWAY_API, parentReference } from "./gateways";
 import { routeRule } from "./route-spec";
-import { checkHosts, checkList } from "./rules";
+import { checkHosts } from "./rules";
 import { ISSUER_ANNOTATION, issuerName, letInToSolvers, secretName, type IssuerReference, type Tls } from "./tls";
 
 export interface GatewayListener {

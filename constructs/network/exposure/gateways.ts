@@ -1,9 +1,8 @@
 import { Construct, type IConstruct } from "constructs";
-import { KubernetesStack } from "../../cluster/kubernetes-stack";
 import { checkName } from "../../cluster/names";
 import type { GatewayProfile, TrafficSource } from "../../cluster/network-profile";
+import { perCluster } from "../../cluster/per-cluster";
 import { InputError } from "../../terraform/errors";
-import { oncePer } from "../../terraform/per-app";
 import { checkSameCluster } from "../resolve-peer";
 
 export const GATEWAY_GROUP = "gateway.networking.k8s.io";
@@ -16,13 +15,8 @@ export interface DeclaredGateway {
   attach(namespace: string, hosts: readonly string[], listener: string | undefined): string[];
 }
 
-const gatewaysOf = oncePer((_firstStack: KubernetesStack) => new Map<string, DeclaredGateway>());
-
 /** By `namespace/name`. */
-export function declaredGateways(scope: IConstruct): Map<string, DeclaredGateway> {
-  const stack = KubernetesStack.of(scope);
-  return gatewaysOf(stack.siblings[0] ?? stack);
-}
+export const declaredGateways = perCluster(() => new Map<string, DeclaredGateway>());
 
 export function parentReference({ namespace, name }: GatewayProfile, sectionName: string | undefined) {
   return { group: GATEWAY_GROUP, kind: "Gateway", namespace, name, sectionName };

@@ -4,11 +4,12 @@ import { KubernetesStack } from "../../cluster/kubernetes-stack";
 import type { GatewayProfile } from "../../cluster/network-profile";
 import { NamespacedObject } from "../../cluster/object-construct";
 import { beforeSynth } from "../../terraform/before-synth";
+import { checkList } from "../../terraform/checks";
 import { InputError } from "../../terraform/errors";
 import { customObject } from "../custom-object";
 import { attachRoute, GATEWAY_API, GATEWAY_GROUP } from "./gateways";
 import { routeRule } from "./route-spec";
-import { checkHosts, checkList, letIn, resolveBackend, type ResolvedBackend, type RouteRule } from "./rules";
+import { checkHosts, letIn, resolveBackend, type ResolvedBackend, type RouteRule } from "./rules";
 
 export interface HttpRouteProps extends ObjectProps {
   /** One or several host names. `*.example.com` matches all below it. */

@@ -5,8 +5,9 @@ import { KubernetesStack } from "../../cluster/kubernetes-stack";
 import { checkName } from "../../cluster/names";
 import type { IngressProfile } from "../../cluster/network-profile";
 import { NamespacedObject } from "../../cluster/object-construct";
+import { checkList } from "../../terraform/checks";
 import { checked, InputError } from "../../terraform/errors";
-import { checkHosts, checkList, checkPath, letIn, resolveBackend, type RouteRule } from "./rules";
+import { checkHosts, checkPath, letIn, resolveBackend, type RouteRule } from "./rules";
 import { ISSUER_ANNOTATION, issuerName, letInToSolvers, secretName, type Tls } from "./tls";
 
 export interface IngressProps extends ObjectProps {

@@ -1,8 +1,8 @@
+import { checkList } from "../../terraform/checks";
 import { InputError, requireInteger } from "../../terraform/errors";
 import { unlessEmpty } from "../../terraform/plain-data";
 import {
   checkHosts,
-  checkList,
   checkPath,
   type HeaderChanges,
   type Redirect,

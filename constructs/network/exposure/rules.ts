@@ -1,5 +1,6 @@
 import type { IConstruct } from "constructs";
 import type { TrafficSource } from "../../cluster/network-profile";
+import { checkList } from "../../terraform/checks";
 import { InputError, requireLiteral } from "../../terraform/errors";
 import { checkHost } from "../address";
 import { connect } from "../connect";
@@ -79,13 +80,6 @@ export interface ResolvedBackend {
   readonly port: number;
   readonly targetPort: number | string;
   readonly weight?: number;
-}
-
-/** An empty list would match everything, so it is refused like any other that cannot be honoured. */
-export function checkList<T>(prop: string, items: readonly T[] | undefined, most = Infinity): readonly T[] {
-  if (!items?.length) throw new InputError(`${prop} is empty. Give at least one.`);
-  if (items.length > most) throw new InputError(`${prop} has ${items.length} entries. Use at most ${most}.`);
-  return items;
 }
 
 export function checkHosts(host: string | readonly string[], most?: number): string[] {

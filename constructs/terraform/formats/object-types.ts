@@ -53,3 +53,19 @@ export function isClusterWide(kind: string): boolean {
 /** The provider drops tolerations with these keys when it reads a pod back. */
 export const UNREADABLE_TOLERATIONS =
   /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|(memory|disk|pid)-pressure)$/;
+
+/** Empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.includes("/") ? apiVersion.slice(0, apiVersion.indexOf("/")) : "";
+}
+
+const BUILT_IN_GROUP =
+  /^([^.]*|(networking|storage|rbac\.authorization|scheduling|node|admissionregistration|apiextensions|apiregistration)\.k8s\.io)$/;
+
+/** Whether Kubernetes itself serves it. Some custom groups end in `.k8s.io` too. */
+export function isBuiltIn(apiVersion: string): boolean {
+  return BUILT_IN_GROUP.test(groupOf(apiVersion));
+}
+
+/** File modes that are valid as numbers, but far likelier meant as octal. */
+export const DECIMAL_MODES: readonly number[] = [400, 440, 444];

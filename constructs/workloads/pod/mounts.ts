@@ -4,6 +4,7 @@ import { canonicalBytes, type Quantity } from "../../cluster/quantity";
 import { KeySource } from "../../config/key-source";
 import { ClaimReference, type ClaimSpec } from "../../storage/claim";
 import { InputError, requireLiteral } from "../../terraform/errors";
+import { DECIMAL_MODES } from "../../terraform/formats/object-types";
 import { hashOf } from "../../terraform/plain-data";
 import type { UseSource } from "./environment";
 
@@ -71,14 +72,7 @@ export function inlineClaimName(claim: InlineClaim): string {
 
 function modeOf(mode: number | undefined): string | undefined {
   if (mode === undefined) return undefined;
-  if (
-    !Number.isInteger(requireLiteral("mode", mode)) ||
-    mode < 0 ||
-    mode > 0o777 ||
-    mode === 400 ||
-    mode === 440 ||
-    mode === 444
-  ) {
+  if (!Number.isInteger(requireLiteral("mode", mode)) || mode < 0 || mode > 0o777 || DECIMAL_MODES.includes(mode)) {
     throw new InputError(`mode is ${mode}, which is likely a decimal number. Write it in octal, such as 0o644.`);
   }
   return `0${mode.toString(8).padStart(3, "0")}`;

@@ -1,6 +1,6 @@
 import type { TunPolicy } from "../../cluster/cluster";
 import { InputError } from "../../terraform/errors";
-import { deepMerge, unlessEmpty } from "../../terraform/plain-data";
+import { deepMerge, firstRepeated, unlessEmpty } from "../../terraform/plain-data";
 import { containerOf, type UseImage } from "./container";
 import { type VolumeContext, Volumes } from "./mounts";
 import type { ContainerProps, DnsProps, PodProps } from "./props";
@@ -44,8 +44,8 @@ function named(containers: readonly ContainerProps[], stem: string): [string, Co
   return containers.map((container, index) => [container.name ?? numbered(index), container]);
 }
 
-function checkDistinct(what: string, values: readonly string[], remedy: string): void {
-  const twice = values.find((value, index) => values.indexOf(value) !== index);
+function checkOnceInPod(what: string, values: readonly string[], remedy: string): void {
+  const twice = firstRepeated(values);
   if (twice !== undefined) throw new InputError(`The ${what} ${twice} is given twice in one pod. ${remedy}`);
 }
 
@@ -55,12 +55,12 @@ export function podSpecOf(pod: PodProps, context: PodContext): PodSpec {
   const main = named(pod.containers, context.name.replaceAll(".", "-"));
   const init = named(pod.initContainers ?? [], "init");
   const ports = pod.containers.flatMap((container) => container.ports ?? []);
-  checkDistinct(
+  checkOnceInPod(
     "container name",
     [...init, ...main].map(([name]) => name),
     "Give each its own name.",
   );
-  checkDistinct(
+  checkOnceInPod(
     "port",
     ports.map(({ port, protocol = "TCP" }) => `${protocol}/${port}`),
     "Its containers share one network.",

@@ -118,6 +118,11 @@ function affinityOf(affinity: Affinity, selector: Labels): AffinitySpec | undefi
   );
 }
 
+/** In Kubernetes' own spelling. */
+export function tolerationOf({ key, value, effect, seconds }: Toleration) {
+  return { key, operator: value === undefined ? "Exists" : "Equal", value, effect, tolerationSeconds: seconds };
+}
+
 export function schedulingOf(props: SchedulingProps, selector: Labels): PodSpec {
   const { nodeSelector, tolerations, affinity, spread, priorityClassName, runtimeClassName } = props;
   checkLabels("nodeSelector", nodeSelector);
@@ -134,13 +139,7 @@ export function schedulingOf(props: SchedulingProps, selector: Labels): PodSpec 
   };
   return {
     nodeSelector: unlessEmpty(nodeSelector),
-    toleration: tolerations?.map(({ key, value, effect, seconds }) => ({
-      key,
-      operator: value === undefined ? "Exists" : "Equal",
-      value,
-      effect,
-      tolerationSeconds: seconds?.toString(),
-    })),
+    toleration: tolerations?.map((each) => ({ ...tolerationOf(each), tolerationSeconds: each.seconds?.toString() })),
     affinity: affinity && affinityOf(affinity, selector),
     topologySpreadConstraint: unlessEmpty([
       ...constraint(TOPOLOGY.zone, spread?.zones),
