@@ -34,9 +34,7 @@ function connectionOf({ kubeconfig = process.env["KUBECONFIG"]?.split(delimiter)
 export async function readFiles(paths: readonly string[], flags: SourceFlags): Promise<Source> {
   const { objects, warnings } = readManifestPaths(paths);
   const placed = (objects as readonly LiveObject[]).map((object) => {
-    const namespace = isClusterWide(object.kind)
-      ? undefined
-      : object.metadata.namespace || (flags.namespace ?? "default");
+    const namespace = isClusterWide(object) ? undefined : object.metadata.namespace || (flags.namespace ?? "default");
     return { ...object, metadata: { ...object.metadata, namespace } };
   });
   // Files need no cluster, so with no kubectl or no current context the code gets a context to fill in.

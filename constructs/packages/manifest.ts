@@ -31,6 +31,8 @@ export interface ManifestOptions {
   readonly adopt?: boolean;
   /** Puts the objects under the data guard. @default true for claims, volumes and namespaces */
   readonly holdsData?: boolean;
+  /** Whether its objects are of kinds that are in a namespace. @default a guess from each kind's name */
+  readonly namespaced?: boolean;
   /** Fields that the cluster may change after they are written, such as `spec.replicas`. @default labels and annotations */
   readonly computedFields?: readonly string[];
   /** What a deploy waits for, if its stack waits at all. @default nothing */
@@ -50,7 +52,11 @@ export type ManifestProps = ManifestOptions & ({ readonly object: ManifestBody }
 const DATA_KINDS = ["Namespace", "PersistentVolume", "PersistentVolumeClaim"];
 const SERVER_METADATA = ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
 
-function bodyOf(given: ManifestBody | ManifestObject, scopeNamespace: string | undefined): ManifestBody {
+function bodyOf(
+  given: ManifestBody | ManifestObject,
+  scopeNamespace: string | undefined,
+  namespaced: boolean | undefined,
+): ManifestBody {
   const { apiVersion, kind, metadata, status: _status, ...fields } = given;
   if (!apiVersion || !kind || !isPlainObject(metadata))
     throw new InputError("An object needs apiVersion, kind and metadata.name.");
@@ -61,7 +67,7 @@ function bodyOf(given: ManifestBody | ManifestObject, scopeNamespace: string | u
     );
   }
   const own = requireLiteral("metadata.namespace", metadata.namespace as string | undefined);
-  const clusterWide = isClusterWide(kind);
+  const clusterWide = namespaced === undefined ? isClusterWide(given) : !namespaced;
   if (own && scopeNamespace !== undefined && own !== scopeNamespace && !clusterWide) {
     throw new InputError(
       `${kind} "${name}" is in the namespace "${own}", but its scope is "${scopeNamespace}". Use the stack as the scope.`,
@@ -101,7 +107,7 @@ export class Manifest extends Construct {
   }
 
   private declare(object: ManifestBody | ManifestObject, props: ManifestProps): KubernetesObject {
-    const manifest = inServerSpelling(bodyOf(object, findNamespace(this)?.name));
+    const manifest = inServerSpelling(bodyOf(object, findNamespace(this)?.name, props.namespaced));
     const { apiVersion, kind, metadata } = manifest;
     const { name, namespace } = metadata;
     const resource: KubernetesObject = new KubernetesObject<ManifestConfig>(

@@ -85,4 +85,75 @@ describeWith([needs.controlPlane()], "Manifest", () => {
     expect((await plane.get(`widgets.${group}`, "one", ns)).spec).toEqual({ shellCommand: "echo ${HOME}" });
     expect((await plane.get("configmap", "one", ns)).data).toEqual({ camelCase: "x", value: "" });
   });
+
+  test("a kind whose name suggests the wrong scope deploys with `namespaced`, and is imported with it", async () => {
+    const plane = await sharedControlPlane();
+    const home = uniqueName("scopes");
+    const apiVersion = `${home}.example.com/v1`;
+    for (const [kind, scope] of [
+      ["ClusterWidget", "Namespaced"],
+      ["Fleet", "Cluster"],
+    ]) {
+      const { metadata, spec, ...rest } = widgetDefinition(`${home}.example.com`, {});
+      const plural = `${kind.toLowerCase()}s`;
+      const name = metadata.name.replace("widgets", plural);
+      await plane.apply(
+        JSON.stringify({ ...rest, metadata: { name }, spec: { ...spec, scope, names: { kind, plural } } }),
+      );
+      await plane.kubectl(["wait", "--for=condition=Established", `crd/${name}`]);
+    }
+    const project = new Project();
+    project.synth((app) => {
+      const backend = { kind: "local", directory: ".state" };
+      const namespace = new Namespace(new KubernetesStack(app, "main", { cluster: plane.cluster, backend }), home);
+      const metadata = { name: "one" };
+      new Manifest(namespace, "widget", { object: { apiVersion, kind: "ClusterWidget", metadata }, namespaced: true });
+      new Manifest(namespace, "fleet", { object: { apiVersion, kind: "Fleet", metadata }, namespaced: false });
+    });
+    await project.stack("main").apply();
+    await project.stack("main").expectEmptyPlan();
+    expect(await plane.list(`clusterwidgets.${home}.example.com`, home)).toHaveLength(1);
+
+    const live = ["--live", "-n", home, "--kubeconfig", plane.kubeconfig, "--context", plane.context];
+    const imported = new Project();
+    await imported.program((await imported.keelson(["import", ...live])).stdout);
+    await imported.run(["node", "main.js"]);
+    const { resource_changes: changes } = await imported.stack(`imported-${home}`).plan();
+    expect(changes.find(({ type }) => type === "kubernetes_manifest").change.importing.id).toContain(
+      `namespace=${home}`,
+    );
+  });
+});
+
+function synthesized(define) {
+  const project = new Project();
+  project.synth((app) => {
+    const cluster = { connection: { auth: { kind: "kubeconfig", context: "none" } }, network: { cni: "other" } };
+    define(new KubernetesStack(app, "main", { cluster, backend: { kind: "local", directory: ".state" } }));
+  });
+  return project.stack("main").json();
+}
+
+test.each([
+  ["k0s.k0sproject.io/v1beta1", "ClusterConfig", "kube-system"],
+  ["cluster.x-k8s.io/v1beta1", "ClusterClass", "kube-system"],
+  ["cert-manager.io/v1", "ClusterIssuer", undefined],
+  ["rbac.authorization.k8s.io/v1", "ClusterRole", undefined],
+])("%s %s that names a namespace gets %s", (apiVersion, kind, namespace) => {
+  const object = { apiVersion, kind, metadata: { name: "one", namespace: "kube-system" } };
+  const [{ manifest }] = Object.values(
+    synthesized((stack) => new Manifest(stack, "one", { object })).resource.kubernetes_manifest,
+  );
+  expect(manifest.metadata.namespace).toBe(namespace);
+});
+
+test("a custom object that is forgotten and still declared is refused", () => {
+  const identity = { apiVersion: "acme.example/v1", kind: "Queue", name: "one" };
+  const define = (stack) => {
+    new Manifest(stack, "one", {
+      object: { apiVersion: identity.apiVersion, kind: "Queue", metadata: { name: "one" } },
+    });
+    stack.forget(identity);
+  };
+  expect(() => synthesized(define)).toThrow("Queue/one is forgotten but still declared");
 });

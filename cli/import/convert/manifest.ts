@@ -1,4 +1,4 @@
-import { isBuiltIn } from "../../../constructs/terraform/formats/object-types";
+import { isBuiltIn, isClusterWide } from "../../../constructs/terraform/formats/object-types";
 import { isObject } from "../../shared/json";
 import { isServerDefault, USER_MAPS } from "../../shared/server-defaults";
 import { call, code, library } from "../code";
@@ -35,6 +35,8 @@ export function addManifest(stack: StackCode, candidate: Candidate): void {
   const object = { apiVersion, kind, metadata: { name: candidate.name, ...candidate.metadata }, ...(fields as object) };
   const manifest = call(code`new ${library("Manifest")}`, stack.scope, `${kind.toLowerCase()}-${candidate.name}`, {
     adopt: true,
+    // Only the cluster can have said so.
+    namespaced: (stack.namespace !== undefined && kind !== "Namespace" && isClusterWide(candidate.object)) || undefined,
     object,
   });
   const { statement } = stack.add("manifests", manifest);

@@ -45,9 +45,13 @@ const CLUSTER_WIDE = [
   "VolumeSnapshotClass",
 ];
 
+/** Groups in which a kind that starts with "Cluster" is in a namespace, such as k0s's ClusterConfig. */
+const NAMESPACED_GROUP =
+  /(^|\.)cluster\.x-k8s\.io$|^(k0s\.k0sproject\.io|operators\.coreos\.com|logging\.banzaicloud\.io)$/;
+
 /** A guess from the name, for where no cluster can be asked. */
-export function isClusterWide(kind: string): boolean {
-  return CLUSTER_WIDE.includes(kind) || /^Cluster[A-Z]/.test(kind);
+export function isClusterWide({ apiVersion, kind }: { readonly apiVersion: string; readonly kind: string }): boolean {
+  return CLUSTER_WIDE.includes(kind) || (/^Cluster[A-Z]/.test(kind) && !NAMESPACED_GROUP.test(groupOf(apiVersion)));
 }
 
 /** The provider drops tolerations with these keys when it reads a pod back. */
