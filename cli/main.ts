@@ -28,6 +28,14 @@ for (const register of [
 }
 program.addHelpText("after", "\nExit status: 0 nothing to report, 2 findings, 1 error.");
 
+// A reader such as `head` may leave early. What the command still has to write elsewhere, such as state, goes on.
+process.stderr.on("error", () => {});
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  process.stderr.write(`keelson: Cannot write the output: ${error.message}\n`);
+  process.once("exit", () => (process.exitCode = ExitStatus.error));
+});
+
 program.parseAsync().catch((error: unknown) => {
   process.stderr.write(`keelson: ${describeFailure(error)}\n`);
   process.exitCode = ExitStatus.error;

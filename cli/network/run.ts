@@ -118,10 +118,8 @@ async function print(...parts: Iterable<string>[]): Promise<void> {
     }
     yield chunk;
   }
-  try {
-    await pipeline(Readable.from(chunks()), process.stdout, { end: false });
-  } catch (error) {
-    // The reader, such as `head`, has seen enough.
-    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
-  }
+  // main.ts deals with a failure to write.
+  await pipeline(Readable.from(chunks()), process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    if (error.syscall !== "write") throw error;
+  });
 }

@@ -103,13 +103,20 @@ describeWith([needs.controlPlane()], "Manifest", () => {
       await plane.kubectl(["wait", "--for=condition=Established", `crd/${name}`]);
     }
     const project = new Project();
-    project.synth((app) => {
-      const backend = { kind: "local", directory: ".state" };
-      const namespace = new Namespace(new KubernetesStack(app, "main", { cluster: plane.cluster, backend }), home);
-      const metadata = { name: "one" };
-      new Manifest(namespace, "widget", { object: { apiVersion, kind: "ClusterWidget", metadata }, namespaced: true });
-      new Manifest(namespace, "fleet", { object: { apiVersion, kind: "Fleet", metadata }, namespaced: false });
-    });
+    const declare = (stated) =>
+      project.synth((app) => {
+        const backend = { kind: "local", directory: ".state" };
+        const namespace = new Namespace(new KubernetesStack(app, "main", { cluster: plane.cluster, backend }), home);
+        for (const kind of ["ClusterWidget", "Fleet"]) {
+          const object = { apiVersion, kind, metadata: { name: "one" } };
+          new Manifest(namespace, kind, { object, namespaced: stated ? kind === "ClusterWidget" : undefined });
+        }
+      });
+    declare(false);
+    const { output } = await project.stack("main").tryPlan();
+    expect(output).toContain("Namespace required");
+    expect(output).toContain("Cluster level resource cannot take namespace");
+    declare(true);
     await project.stack("main").apply();
     await project.stack("main").expectEmptyPlan();
     expect(await plane.list(`clusterwidgets.${home}.example.com`, home)).toHaveLength(1);
