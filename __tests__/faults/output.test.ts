@@ -31,10 +31,14 @@ async function redirected(project: Project, command: string, to: string) {
 
 describeWith([needs.linux(), needs.programs("bash")], "standard output", () => {
   test.each(COMMANDS)("`keelson %s | head` ends as it would have", async (command, status) => {
-    const project = largeInputs();
-    const result = await redirected(project, command, "| head -c 1");
+    const result = await redirected(largeInputs(), command, "| head -c 1");
     expect(result).toMatchObject({ status, stderr: expect.not.stringContaining("EPIPE") });
-    if (command.includes("--output")) expect(readFileSync(project.path("report.md"), "utf8")).toContain("item-1999");
+  });
+
+  test("a review that is piped to `head` still writes its file", async () => {
+    const project = largeInputs();
+    await redirected(project, COMMANDS[0][0], "| head -c 1");
+    expect(readFileSync(project.path("report.md"), "utf8")).toContain("item-1999");
   });
 
   test.each(COMMANDS)("`keelson %s` on a full disk fails, and says why", async (command) => {
