@@ -55,7 +55,8 @@ describeWith([needs.controlPlane(), needs.linux(), needs.programs("openssl")], "
       env: { ...env, TF_STATE_PERSIST_INTERVAL: "3600" },
     });
     await eventually(async () => {
-      expect(deploy.output.split(": Creating...").length - deploy.output.split(": Creation complete").length).toBe(1);
+      const planned = Number(/Plan: (\d+) to add/.exec(deploy.output)?.[1]);
+      expect(deploy.output.match(/: Creation complete/g)).toHaveLength(planned - 1);
       before = await fingerprint(plane, ns);
       const last = ["StatefulSet/db", "Deployment/web", "Job/migrate", "PersistentVolumeClaim/slow"];
       expect(Object.keys(before.uids)).toEqual(expect.arrayContaining([...last, "PersistentVolumeClaim/data-db-0"]));

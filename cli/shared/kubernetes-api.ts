@@ -86,14 +86,12 @@ export class KubernetesApi {
   private readonly proxy: Subprocess;
   private readonly listening: Promise<void>;
   /** Once the server is out of reach, queued requests fail at once instead of each waiting its turn. */
-  private readonly outage = new AbortController();
-  private pluginOutput = "";
+  private outage?: Promise<UserError>;
 
   /** Returns at once; the first request waits for kubectl. Call {@link close}, or the command never ends. */
   constructor(kubectl: Kubectl) {
     const args = ["proxy", `--unix-socket=${this.socketPath}`, "--append-server-path", "--reject-methods=^[^G]"];
     this.proxy = start("kubectl", [...kubectl.args, ...args], { env: kubectl.env, ifMissing: INSTALL_KUBECTL });
-    this.proxy.child.stderr.on("data", (chunk: Buffer) => (this.pluginOutput += chunk.toString()));
     this.listening = new Promise((resolve, reject) => {
       this.proxy.child.stdout.once("data", () => resolve());
       this.proxy.finished.then(
@@ -105,7 +103,7 @@ export class KubernetesApi {
   }
 
   close(): void {
-    this.outage.abort(new UserError("The connection to the cluster is closed."));
+    this.outage ??= Promise.resolve(new UserError("The connection to the cluster is closed."));
     this.agent.destroy();
     this.proxy.stop();
     this.folder.remove();
@@ -135,7 +133,7 @@ export class KubernetesApi {
       } else {
         const reason = body.trim().slice(0, 500) || `status ${status}`;
         // 503 is how the server says that one aggregated API is down.
-        throw status === 503 ? new ApiError(status, `${path}: ${reason}`) : this.unreachable(reason);
+        throw status === 503 ? new ApiError(status, `${path}: ${reason}`) : await this.unreachable(reason);
       }
     }
   }
@@ -195,10 +193,10 @@ export class KubernetesApi {
     return resource ? this.list<T>(resource, options) : [];
   }
 
-  private request(path: string, accept: string): Promise<{ response: IncomingMessage; body: string }> {
-    this.outage.signal.throwIfAborted();
+  private async request(path: string, accept: string): Promise<{ response: IncomingMessage; body: string }> {
+    if (this.outage) throw await this.outage;
     return new Promise((resolve, reject) => {
-      const fail = (error: unknown): void => reject(this.unreachable(messageOf(error)));
+      const fail = (error: unknown): void => void this.unreachable(messageOf(error)).then(reject, reject);
       const { socketPath, agent } = this;
       const request = get(
         { socketPath, agent, path, headers: { accept }, timeout: SILENCE_SECONDS * 1000 },
@@ -214,14 +212,13 @@ export class KubernetesApi {
     });
   }
 
-  private unreachable(reason: string): unknown {
-    if (!this.outage.signal.aborted) {
-      // A sign-in plugin explains itself on kubectl's standard error, among kubectl's own log lines.
-      const said = new Set(this.pluginOutput.split("\n").filter((line) => line.trim() && !/^[IWE]\d{4} /.test(line)));
-      this.outage.abort(new UserError([`Cannot reach the API server: ${reason}`, ...said].join("\n")));
-      this.proxy.stop();
-    }
-    return this.outage.signal.reason;
+  private unreachable(reason: string): Promise<UserError> {
+    this.proxy.stop();
+    // A sign-in plugin explains itself among kubectl's own log lines, which may arrive later than the failed answer.
+    return (this.outage ??= this.proxy.finished.then(({ stderr }) => {
+      const said = new Set(stderr.split("\n").filter((line) => line.trim() && !/^[IWE]\d{4} /.test(line)));
+      return new UserError([`Cannot reach the API server: ${reason}`, ...said].join("\n"));
+    }));
   }
 }
 
