@@ -11,7 +11,7 @@ const SECRET_WORD = "pass(?:word|wd|phrase)|secret|token|credential|(?:api|acces
 const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|(?:^|_)(?:pass|pwd))(?:s|base|data|value|string|pem)?(?![a-z])`);
 const ABOUT_A_SECRET = /_(names?|namespace|ref|file|path|dir|url|uri|endpoint|arn|type|length|policy|ttl|seconds)$/;
 const NAMES_A_SECRET = /^existing_.*secret/;
-const ASSIGNMENT = new RegExp(`((?:${SECRET_WORD})["']?[ \\t]{0,8}[:=][ \\t]{0,8})[^\\s].*`, "gi");
+const ASSIGNMENT = new RegExp(`((?:${SECRET_WORD})["']?\\s*[:=]\\s*)[^\\s].*`, "gi");
 
 const secretNames = new Map<string, boolean>();
 
@@ -19,7 +19,8 @@ const secretNames = new Map<string, boolean>();
 export function hasSecretName(name: string): boolean {
   return cached(secretNames, name, () => {
     const spelt = name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d]+/g, "_").toLowerCase();
-    return SECRET_NAME.test(spelt) && !ABOUT_A_SECRET.test(spelt) && !NAMES_A_SECRET.test(spelt);
+    const hasSecretWord = /passw|passphrase/i.test(name) || SECRET_NAME.test(spelt);
+    return hasSecretWord && !ABOUT_A_SECRET.test(spelt) && !NAMES_A_SECRET.test(spelt);
   });
 }
 
@@ -36,8 +37,8 @@ export function labelOfItem(label: string, previous: unknown): string {
 /** Hides what looks like a secret in a text: a key, a password in a URL, or `password = …`. */
 export function withoutLikelySecrets(text: string): string {
   if (text.includes("PRIVATE KEY-----")) return HIDDEN;
-  if (text.startsWith("arn:") || !/[:=]/.test(text)) return text;
-  return text.replace(/(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,5000}@/g, `$1${HIDDEN}@`).replace(ASSIGNMENT, `$1${HIDDEN}`);
+  if (/^arn:[^\s=]*$/.test(text) || !/[:=]/.test(text)) return text;
+  return text.replace(/(:\/\/[^\s:/@]*:)[^\s/]+@/g, `$1${HIDDEN}@`).replace(ASSIGNMENT, `$1${HIDDEN}`);
 }
 
 /** The forms in which a secret is copied: as it is, in JSON, in a URL and in base64. */

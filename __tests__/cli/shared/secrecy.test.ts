@@ -17,6 +17,8 @@ test.each([
   "PGPASSWORD",
   "DB_PASSWORD_PRIMARY",
   "PASSWORD2",
+  "PASSWORDHASH",
+  "dbpassWord",
   "SMTP_PASS",
   "LICENSE_KEY",
   "SECRET_KEY_BASE",
@@ -34,6 +36,16 @@ test.each([`passphrase: ${VALUE}`, `access_key = ${VALUE}`, `'token': '${VALUE}'
     expect(shownBy("SETTINGS", text)).toEqual({ review: false, drift: false });
   },
 );
+
+test.each([
+  ["in aligned columns", `password${" ".repeat(20)}=${" ".repeat(20)}${VALUE}`],
+  ["on the next line", `password:\n  ${VALUE}`],
+  ["after a long user name", `amqp://${"u".repeat(300)}:${VALUE}@queue`],
+  ["of great length", `amqp://app:${VALUE.repeat(500)}@queue`],
+  ["after an ARN", `arn:aws:iam::111122223333:role/app password=${VALUE}`],
+])("neither report shows a password %s", (_where, text) => {
+  expect(shownBy("SETTINGS", text)).toEqual({ review: false, drift: false });
+});
 
 test.each(["POSTGRES_PASSWORD_FILE", "secretName", "TOKEN_URL", "TOKENIZER", "PASSIVE", "BYPASS", "existingSecret"])(
   "both reports show the value of %s",
