@@ -7,6 +7,7 @@ import { diffFields, isAbsent } from "./field-diff";
 import type { Change } from "./model";
 import { conceal, isOpaque, mapStrings, type Mask, scrubber, uniteMasks } from "./secrets";
 import { at, textAt } from "./values";
+import { HELM_TYPE } from "../shared/helm";
 
 export interface RawChange extends Pick<Change, "address" | "type" | "action" | "movedFrom" | "imported" | "reason"> {
   /** Terraform attributes. */
@@ -26,7 +27,7 @@ const HELM = { metadata: true, manifest: true, resources: true, set_sensitive: t
 
 /** Secrets that a provider does not mark, or that nothing marks in a synthesized file. */
 function builtInMask({ type, before, after }: RawChange): unknown {
-  if (type === "helm_release") return HELM;
+  if (type === HELM_TYPE) return HELM;
   if (/^kubernetes_secret(_v1)?(_data)?$/.test(type)) return { ...SECRET_DATA, metadata: [LAST_APPLIED] };
   if (type !== MANIFEST_TYPE) return type === "kubectl_manifest" ? { yaml_body: true } : undefined;
   const isSecret = [before, after].some((side) => (at(side, "manifest.kind") ?? at(side, "object.kind")) === "Secret");
@@ -40,7 +41,7 @@ export function describeChange(raw: RawChange): Change {
   let sides = [conceal(raw.before, mask, secrets)];
   if (raw.after !== raw.before) sides.push(conceal(raw.after, mask, secrets, raw.before));
   // Providers copy secrets into computed attributes without the mark. In these types, such attributes are never shown.
-  const copiesAreDropped = type === "helm_release" || type === MANIFEST_TYPE || kubernetesType(type) !== undefined;
+  const copiesAreDropped = type === HELM_TYPE || type === MANIFEST_TYPE || kubernetesType(type) !== undefined;
   for (const scrub of [raw.scrub, copiesAreDropped ? undefined : scrubber(secrets)]) {
     if (scrub) sides = sides.map((side) => mapStrings(side, scrub));
   }
@@ -80,7 +81,7 @@ function liveFields(raw: RawChange, mask: Mask | undefined, before: unknown, aft
 
 function nameOf(type: string, kind: string | undefined, view: JsonObject | undefined): string | undefined {
   const parts =
-    type === "helm_release"
+    type === HELM_TYPE
       ? ["HelmChart", textAt(view, "namespace", "default"), textAt(view, "name")]
       : [kind, textAt(view, "metadata.namespace"), textAt(view, "metadata.name")];
   return parts[0] && parts[2] && !parts.some(isOpaque) ? parts.filter(Boolean).join("/") : undefined;
@@ -91,7 +92,7 @@ const SERVER_METADATA = new Set(["uid", "resourceVersion", "generation", "creati
 
 /** A resource as a reviewer thinks of it. */
 function viewOf(type: string, values: JsonObject): JsonObject {
-  if (type === "helm_release") return helmView(values);
+  if (type === HELM_TYPE) return helmView(values);
   // `object` repeats the manifest's secrets without their marks.
   const declared = type === MANIFEST_TYPE ? { manifest: values.manifest } : values;
   const object = objectFromValues(type, declared);

@@ -5,6 +5,7 @@ import { diffFields, type FieldChange } from "./field-diff";
 import type { Change, Restart, StackReview } from "./model";
 import { listOf } from "./risks/grants";
 import { at, textAt } from "./values";
+import { HELM_TYPE } from "../shared/helm";
 
 const ROLLING_KINDS = new Set(["Deployment", "StatefulSet", "DaemonSet"]);
 
@@ -24,7 +25,7 @@ function whyItRestarts(change: Change): string | undefined {
     return forcedBy.length > 0 ? `${effect}, for ${listOf(forcedBy)}` : effect;
   }
   if (action !== "update") return undefined;
-  if (change.type === "helm_release") return "The release is upgraded; the chart decides which pods restart";
+  if (change.type === HELM_TYPE) return "The release is upgraded; the chart decides which pods restart";
   if (!ROLLING_KINDS.has(kind) || at(after, "spec.replicas") === 0) return undefined;
   const fields = diffFields(at(before, "spec.template"), at(after, "spec.template"));
   if (fields.length === 0) return undefined;

@@ -1,4 +1,4 @@
-import { isObject } from "./json";
+import { isObject, type JsonObject } from "./json";
 import { type Field, fieldOf, scopeOf } from "./kubernetes-fields";
 import { kubernetesType, MANIFEST_TYPE } from "./kubernetes-types";
 import { type Attributes, configValue, type Resolver, UNKNOWN } from "./terraform-values";
@@ -81,14 +81,15 @@ function fromManifest(value: unknown): KubernetesObject | undefined {
     return undefined;
   }
   const { apiVersion, kind, metadata } = manifest;
-  const { data: _data, stringData: _stringData, ...withoutData } = manifest;
   return {
-    ...(kind === "Secret" ? withoutData : manifest),
+    ...(kind === "Secret" ? withoutData(manifest) : manifest),
     apiVersion,
     kind,
     metadata: { name: UNKNOWN, ...(isObject(metadata) && metadata) },
   };
 }
+
+const withoutData = ({ data: _data, stringData: _stringData, ...rest }: JsonObject): JsonObject => rest;
 
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);

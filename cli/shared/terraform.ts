@@ -73,7 +73,7 @@ export async function terraform(stack: ProjectStack, args: readonly string[]): P
 }
 
 /** Runs `terraform init` unless the backend, providers and modules are those of the last time. */
-export function initialise(stack: ProjectStack): Promise<void> {
+function initialise(stack: ProjectStack): Promise<void> {
   return cached(initialised, stack, async () => {
     const stamp = join(dataFolder(stack), "initialised");
     const upToDate = (): boolean => readTextIfPresent(stamp) === fingerprint(stack);

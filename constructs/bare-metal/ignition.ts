@@ -10,11 +10,12 @@ import { ignitionUnit } from "./ignition-units";
 import { checkAccountName, ignitionUsers } from "./ignition-users";
 import type { Machine } from "./machine";
 import type { OperatingSystem } from "./operating-systems";
+import { DECIMAL_MODES } from "../terraform/formats/object-types";
 
 /** Ignition holds the whole config in the memory of the initramfs. */
 const FILE_LIMIT_MIB = 16;
 /** Valid as numbers, but far likelier meant as octal. Larger ones, such as 644, are out of range anyway. */
-const DECIMAL_TYPOS = [400, 440, 444, 500];
+const DECIMAL_TYPOS = [...DECIMAL_MODES, 500];
 
 type PathEntry = { readonly path: string } & (
   { readonly file: HostFile } | { readonly directory: HostDirectory } | { readonly link: HostLink }

@@ -40,5 +40,9 @@ export function hashOf(data: unknown, length = 12): string {
 
 export function firstRepeated(values: readonly string[]): string | undefined {
   const seen = new Set<string>();
-  return values.find((value) => seen.size === seen.add(value).size);
+  for (const value of values) {
+    if (seen.has(value)) return value;
+    seen.add(value);
+  }
+  return undefined;
 }

@@ -1,5 +1,5 @@
 import { groupOf } from "../../../constructs/terraform/formats/object-types";
-import { cached } from "../../shared/collections";
+import { append, cached } from "../../shared/collections";
 import { UserError } from "../../shared/errors";
 import type { LiveObject } from "../../shared/kubernetes-api";
 import { code, library } from "../code";
@@ -42,7 +42,7 @@ function sortOut(objects: readonly LiveObject[], program: Program): Map<string |
         throw new UserError(`${nameOf(object)} is given twice. Import only the one that is deployed.`);
       seen.add(identity);
       const home = object.kind === "Namespace" ? object.metadata.name : object.metadata.namespace;
-      cached(groups, home, () => []).push(new Candidate(object));
+      append(groups, home, new Candidate(object));
     }
   }
   return groups;

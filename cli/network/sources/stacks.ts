@@ -3,6 +3,7 @@ import { kubernetesType, MANIFEST_TYPE, objectFromConfig, UNKNOWN } from "../../
 import type { ProjectStack } from "../../shared/project";
 import { groupOf, type NetworkObject } from "../field";
 import { type ClusterObjects, isPolicyKind, matters, readable } from "../inventory";
+import { HELM_TYPE } from "../../shared/helm";
 
 /** Plain cdktf stacks that name one context or host are on one cluster. */
 export function clusterNameOf(stack: ProjectStack): string {
@@ -35,7 +36,7 @@ export function clustersOfStacks(stacks: readonly ProjectStack[]): ClusterObject
     );
     const named = (names: (stack: ProjectStack) => object | undefined) =>
       members.flatMap((stack) => Object.entries(names(stack) ?? {}) as [string, Record<string, unknown>][]);
-    const releases = named((stack) => stack.config.resource?.["helm_release"]).map(
+    const releases = named((stack) => stack.config.resource?.[HELM_TYPE]).map(
       ([, { namespace = "default", name }]) => `${namespace}/${name}`,
     );
     const warnings: string[] = [];

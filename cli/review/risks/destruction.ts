@@ -3,6 +3,7 @@ import { code } from "../../shared/markdown";
 import type { Change, Finding, StackReview } from "../model";
 import { markOf, objectsAt, textAt } from "../values";
 import { listOf } from "./grants";
+import { HELM_TYPE } from "../../shared/helm";
 
 const CLUSTER_TYPE =
   /^(aws_eks_cluster|google_container_cluster|google_gkeonprem_\w+_cluster|azurerm_kubernetes_cluster)$/;
@@ -73,7 +74,7 @@ function lossFinding(change: Change, isGuarded: boolean): Finding | undefined {
   // A StatefulSet's claims are under the guard, and outlive its replacement.
   const loss = lossOf(change) ?? (isGuarded && change.kind !== "StatefulSet" ? "It holds guarded data." : undefined);
   if (loss !== undefined) return { rule: "data", subject, blocking: true, message: `${fateOf(change)}. ${loss}` };
-  if (change.type !== "helm_release") return undefined;
+  if (change.type !== HELM_TYPE) return undefined;
   const message = `${fateOf(change)}. Helm removes what the chart made, with any claims that it does not mark to keep.`;
   return { rule: "release", subject, blocking: false, message };
 }

@@ -5,6 +5,7 @@ import { Route53Record } from "@cdktf/provider-aws/lib/route53-record";
 import type { Construct } from "constructs";
 import { declare } from "../../terraform/declare";
 import { expression } from "../../terraform/literal";
+import { resourceAddress } from "../../terraform/address";
 
 /** A certificate for a public hosted zone's name and every name directly under it. AWS renews it. */
 export function declareCertificate(
@@ -21,7 +22,7 @@ export function declareCertificate(
     lifecycle: { createBeforeDestroy: true },
   });
   // A name and its wildcard are proved by the same record.
-  const options = `aws_acm_certificate.${certificate.friendlyUniqueId}.domain_validation_options`;
+  const options = `${resourceAddress(certificate)}.domain_validation_options`;
   const proof = (field: string) => expression(`[for o in ${options} : o.resource_record_${field}][0]`);
   const record = declare(scope, Route53Record, address, {
     zoneId: zone.zoneId,
